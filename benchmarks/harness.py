@@ -1,0 +1,72 @@
+"""What every benchmark shares: clocks, and the row that holds a figure beside its peer and target.
+
+A benchmark is a module `bench_*.py` with `def figures(work: Path) -> Iterator[Figure]`, where `work` is a
+scratch folder. `python benchmarks/run.py [NAME...]` runs them on one thread and prints the rows.
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+EARMARK = str(Path(sys.executable).with_name("earmark"))
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One measurement. Smaller is better. A target is a least speed-up over the peer, or an upper limit."""
+
+    work: str
+    ours: float
+    unit: str = "s"
+    peer: str = ""
+    theirs: float | None = None
+    speedup: float | None = None
+    limit: float | None = None
+    floor: float | None = None
+
+    @property
+    def met(self) -> bool | None:
+        if self.speedup is not None and self.theirs is not None:
+            return self.theirs / self.ours >= self.speedup
+        return None if self.limit is None else self.ours <= self.limit
+
+
+def cpu_seconds(call: Callable[[], object], *, repeats: int = 3) -> float:
+    """The least CPU time of several calls."""
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        call()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def process_seconds(command: Sequence[object], *, repeats: int = 5) -> float:
+    """The least wall time of a whole process, which must succeed."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        subprocess.run([str(part) for part in command], check=True, capture_output=True)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def seconds_and_peak_mb(command: Sequence[object]) -> tuple[float, float]:
+    """Wall time, and the peak resident memory of a process and all its children together."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([str(part) for part in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        try:
+            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))
+        except psutil.NoSuchProcess:
+            continue
+        time.sleep(0.02)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return time.perf_counter() - start, peak / 1e6
