@@ -1,0 +1,1 @@
+"""Recordings: decoding them, and the frames computed from them."""

@@ -1,0 +1,1 @@
+"""Shared work: steps, their keys, their CPU cost and the store on disk."""

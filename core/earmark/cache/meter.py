@@ -1,0 +1,114 @@
+"""The timed region, defined once.
+
+Each step is charged its own CPU time, less the steps inside it and less decoding and cache traffic. A bill
+lists those costs by step, so a step that is used twice, or comes from the cache, is charged once, at its
+cold price.
+"""
+
+import os
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from earmark.machine import cpu_name
+
+
+class Cost(NamedTuple):
+    features_s: float
+    other_s: float
+    cpu: str
+
+
+@dataclass
+class Bill:
+    """What went into a result: costs by step, the features that it asked for by name, and its warnings."""
+
+    costs: dict[str, Cost] = field(default_factory=dict)
+    features: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def include(self, other: "Bill") -> None:
+        self.costs |= other.costs
+        self.features |= other.features
+        self.warnings = list(dict.fromkeys(self.warnings + other.warnings))
+
+    @property
+    def features_s(self) -> float:
+        return sum(cost.features_s for cost in self.costs.values())
+
+    @property
+    def other_s(self) -> float:
+        return sum(cost.other_s for cost in self.costs.values())
+
+
+class _Account(NamedTuple):
+    bill: Bill
+    seconds: defaultdict[str, float]
+    kind: str
+
+
+class _Open(threading.local):
+    """This thread's open accounts. A plugin's own threads have none, so they run on their caller's."""
+
+    def __init__(self) -> None:
+        self.accounts: list[_Account] = []
+        self.since = 0.0
+
+
+_open = _Open()
+
+
+def current_bill() -> Bill:
+    """The bill of the step that is running; outside any, one that nobody reads."""
+    return _open.accounts[-1].bill if _open.accounts else Bill()
+
+
+@contextmanager
+def metered(key: str, *, features: bool = False) -> Iterator[Bill]:
+    """Open a new bill for one step."""
+    account = _Account(Bill(), defaultdict(float), "features" if features else "other")
+    with _charging(account):
+        yield account.bill
+    account.bill.costs[key] = Cost(account.seconds["features"], account.seconds["other"], cpu_name())
+
+
+def is_extracting() -> bool:
+    return bool(_open.accounts) and _open.accounts[-1].kind == "features"
+
+
+def extracting() -> AbstractContextManager[None]:
+    """Charge the CPU time inside to the features part of xRT."""
+    return _as_kind("features")
+
+
+def uncharged() -> AbstractContextManager[None]:
+    """Keep the CPU time inside out of xRT."""
+    return _as_kind("free")
+
+
+def _as_kind(kind: str) -> AbstractContextManager[None]:
+    return _charging(_open.accounts[-1]._replace(kind=kind) if _open.accounts else _Account(Bill(), defaultdict(float), kind))
+
+
+@contextmanager
+def _charging(account: _Account) -> Iterator[None]:
+    _settle()
+    _open.accounts.append(account)
+    try:
+        yield
+    finally:
+        _settle()
+        _open.accounts.pop()
+
+
+def _settle() -> None:
+    times = os.times()
+    now = time.process_time() + times.children_user + times.children_system
+    if _open.accounts:
+        account = _open.accounts[-1]
+        account.seconds[account.kind] += now - _open.since
+    _open.since = now

@@ -1,0 +1,1 @@
+"""Campaigns: from systems and corpora, through worker processes, to stored runs."""

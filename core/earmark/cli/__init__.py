@@ -1,0 +1,25 @@
+"""The command line. It parses and prints; each command is a thin call of a public function."""
+
+import os
+import sys
+import warnings
+
+from earmark.views.terminal import tell
+
+
+def main() -> None:
+    """Run a command. Exit 0 is success, 1 means that some work failed, 2 is bad usage or input."""
+    # Work is spread over processes, each told its share of threads; an idle BLAS pool only slows start-up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from earmark.cli.app import app
+    from earmark_scorer import EarmarkError, InputError
+
+    warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+    try:
+        app(prog_name="earmark")
+    except EarmarkError as error:
+        tell(f"Error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        tell(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+        sys.exit(2)

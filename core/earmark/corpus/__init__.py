@@ -1,0 +1,1 @@
+"""Corpora: reading and checking them, and mixing new ones."""

@@ -1,0 +1,36 @@
+"""What this machine offers: its cores, this process's share of them, and the name of its CPU."""
+
+import functools
+import os
+import platform
+from pathlib import Path
+
+THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMBA_NUM_THREADS",
+)
+
+
+def cores() -> int:
+    """The cores that this process may use, within any container quota."""
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
+def threads() -> int:
+    """How many threads a plugin may use here: a worker's share of the cores, and otherwise one."""
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, int(share)) if share.isdecimal() else 1
+
+
+@functools.cache
+def cpu_name() -> str:
+    """The processor's model, which decides whether two timings can be compared."""
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(models, "") or platform.processor() or platform.machine()

@@ -1,0 +1,1 @@
+"""Finding, configuring, checking and scaffolding plugins."""

@@ -1,0 +1,1 @@
+"""The SQLite registry of corpora, runs and timelines."""

@@ -1,0 +1,1 @@
+"""What users see: terminal tables and the HTML report."""
