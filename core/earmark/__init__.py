@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from earmark.corpus.sources import read_sources as read_sources
     from earmark.machine import threads as threads
     from earmark.plugins.hooks import hookimpl as hookimpl
+    from earmark.plugins.parameters import FeatureName as FeatureName
     from earmark_scorer import LAYERS as LAYERS
     from earmark_scorer import EarmarkError as EarmarkError
     from earmark_scorer import EarmarkWarning as EarmarkWarning
@@ -37,6 +38,7 @@ _EXPORTS = {
     "earmark.corpus.sources": "read_sources",
     "earmark.machine": "threads",
     "earmark.plugins.hooks": "hookimpl",
+    "earmark.plugins.parameters": "FeatureName",
     "earmark_scorer": "LAYERS EarmarkError EarmarkWarning InputError Tally Timeline",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
