@@ -1,0 +1,1 @@
+"""Diagonal Gaussians: the one likelihood kernel of every classical system, and EM on it."""
