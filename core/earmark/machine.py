@@ -23,8 +23,17 @@ def cores() -> int:
 
 def threads() -> int:
     """How many threads a plugin may use here: a worker's share of the cores, and otherwise one."""
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, int(share)) if share.isdecimal() else 1
+    return _thread_setting() or 1
+
+
+def thread_cap(share: int) -> int:
+    """A worker's share of the cores, held to the user's OMP_NUM_THREADS if that is set."""
+    return max(1, min(share, _thread_setting() or share))
+
+
+def _thread_setting() -> int:
+    setting = os.environ.get("OMP_NUM_THREADS", "")
+    return int(setting) if setting.isdecimal() else 0
 
 
 @functools.cache

@@ -76,8 +76,9 @@ def metered(key: str, *, features: bool = False) -> Iterator[Bill]:
     account.bill.costs[key] = Cost(account.seconds["features"], account.seconds["other"], cpu_name())
 
 
-def is_extracting() -> bool:
-    return bool(_open.accounts) and _open.accounts[-1].kind == "features"
+def current_kind() -> str:
+    """What CPU time is charged to now: "features", "other" or "free"."""
+    return _open.accounts[-1].kind if _open.accounts else "free"
 
 
 def extracting() -> AbstractContextManager[None]:

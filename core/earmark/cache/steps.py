@@ -10,7 +10,7 @@ import numpy as np
 from earmark.audio.audio import Audio
 from earmark.audio.frames import Frames
 from earmark.cache.keys import key_of
-from earmark.cache.meter import Bill, current_bill, extracting, is_extracting, metered, uncharged
+from earmark.cache.meter import Bill, current_bill, current_kind, extracting, metered, uncharged
 from earmark.cache.store import Store
 from earmark.plugins.catalog import Catalog, load_plugins
 from earmark.plugins.expressions import feature_step
@@ -69,7 +69,7 @@ def cached(step: Callable[[Data], Result], data: Data) -> Result:
 
 def cached_each(work: Iterable[tuple[Callable[[Data], Result], Data]]) -> list[Result]:
     """`cached` for several independent steps. Workers that need the same ones divide them up."""
-    work, features = list(work), is_extracting()
+    work, features = list(work), current_kind() == "features"
     with uncharged():
         entries = [_entry(step, data, features, wait=False) for step, data in work]
         done = [entry or _entry(*job, features, wait=True) for entry, job in zip(entries, work, strict=True)]
@@ -82,7 +82,7 @@ def cached_each(work: Iterable[tuple[Callable[[Data], Result], Data]]) -> list[R
 
 def cached_features(name: str, audio: Audio) -> Frames:
     with uncharged():
-        step, current_bill().features[name] = _session().feature(name)
+        step, current_bill().features[name] = current_session().feature(name)
     with extracting():
         frames = cached(step, audio)
     with uncharged():
@@ -93,7 +93,7 @@ def cached_features(name: str, audio: Audio) -> Frames:
     return frames
 
 
-def _session() -> Session:
+def current_session() -> Session:
     if not _sessions:
         _sessions.append(Session(load_plugins()))
     return _sessions[-1]
@@ -101,7 +101,7 @@ def _session() -> Session:
 
 def _entry(step: Callable[[Any], Any], data: object, features: bool, *, wait: bool) -> Entry | None:
     """The step's entry, or None if another worker is computing it and `wait` is off."""
-    session = _session()
+    session = current_session()
     if session.store is None:
         memo: dict[str, Any] = data.memo if isinstance(data, Audio) else {}
         key = key_of(step, id(data))

@@ -2,13 +2,18 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import pluggy
 
-_HOST_FOLDERS = (Path(__file__).parents[1], Path(pluggy.__file__).parent)
+import earmark
+import earmark_scorer
+
+_HOST_FOLDERS = [package.__path__[0] for package in (earmark, earmark_scorer, pluggy)] + [
+    str(Path(os.__file__).with_name("importlib"))
+]
 _MOST_FRAMES = 8
 _MOST_CHARACTERS = 2000
 
@@ -33,13 +38,19 @@ def one_line(error: BaseException) -> str:
 
 
 def trimmed_traceback(error: BaseException) -> str:
-    """The last frames outside the host, with bare file names, and then the error."""
-    import traceback
+    """The plugin's own frames, and then the error."""
+    from traceback import walk_tb
 
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith("<") and not any(map(Path(frame.filename).is_relative_to, _HOST_FOLDERS))
+    frames = ((frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in walk_tb(error.__traceback__))
+    return "\n".join([*frame_lines(frames), one_line(error)])
+
+
+def frame_lines(frames: Iterable[tuple[str, int, str]]) -> list[str]:
+    """Of `(file, line, function)` frames, the last few outside the host, with bare file names."""
+    from linecache import getline
+
+    own = [f for f in frames if not f[0].startswith("<") and not any(map(Path(f[0]).is_relative_to, _HOST_FOLDERS))]
+    return [
+        f"{Path(file).name}, line {line}, in {name}: {getline(file, line).strip()}"
+        for file, line, name in own[-_MOST_FRAMES:]
     ]
-    lines = [f"{Path(f.filename).name}, line {f.lineno}, in {f.name}: {f.line}" for f in frames[-_MOST_FRAMES:]]
-    return "\n".join([*lines, one_line(error)])

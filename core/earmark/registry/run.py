@@ -1,13 +1,13 @@
 """A run: one segmenter with its parameters, on one split of one corpus."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal
 
-from earmark_scorer import LAYERS, Scoring, Tally
+from earmark_scorer import LAYERS, InputError, Scoring, Tally
 
 Kind = Literal["trained", "pretrained", "untrained", "command", "submitted"]
 
@@ -86,3 +86,13 @@ def labelled(system: str, changes: Mapping[str, Any]) -> str:
     """A system's name, followed by the parameters that were changed: `hmm gaussians=16`."""
     texts = (value if isinstance(value, str) else json.dumps(value, separators=(",", ":")) for value in changes.values())
     return " ".join([system, *(f"{name}={text}" for name, text in zip(changes, texts, strict=True))])
+
+
+def rescored(scoring: Scoring, collar_s: float | None, layers: Sequence[str] | None) -> Scoring:
+    """The scoring with another collar, or with fewer layers. Layers that were not labelled stay out."""
+    wanted = Scoring(scoring.collar_s if collar_s is None else collar_s, tuple(layers) if layers else scoring.layers)
+    if scoring.layers is None or wanted.layers is None:
+        return wanted
+    if not (kept := tuple(layer for layer in wanted.layers if layer in scoring.layers)):
+        raise InputError(f"Only {', '.join(scoring.layers)} can be scored here, and not {', '.join(wanted.layers)}")
+    return Scoring(wanted.collar_s, kept)

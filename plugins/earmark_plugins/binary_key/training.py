@@ -65,7 +65,7 @@ def fitted(settings: BinaryKey, examples: Examples) -> BinaryKeyModel:
     if missing := [_name(c) for c in range(1, len(COMBINATIONS)) if not present[c]]:
         warnings.warn(f"No training data for {', '.join(missing)}; left out", EarmarkWarning, stacklevel=2)
     present[0] &= settings.silence
-    summary = {"gaussians": {name: len(mixture) for name, mixture in mixtures.items()}}
+    summary = {"components": len(kbm), "gaussians": {name: len(mixture) for name, mixture in mixtures.items()}}
     return BinaryKeyModel(settings, kbm, np.flatnonzero(present), np.asarray(counts)[present], summary)
 
 

@@ -1,0 +1,1 @@
+"""Labelling new audio with a ready segmenter or a saved model."""

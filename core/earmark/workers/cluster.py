@@ -1,0 +1,58 @@
+"""Jobs on a Dask cluster. Each Dask task hands its job to a worker process, exactly as on one machine."""
+
+import multiprocessing
+import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from typing import Any
+
+from earmark.workers.pool import Pool, Task, Workers
+from earmark.workers.worker import Limits, Outcome
+from earmark_scorer import InputError
+
+_CONNECT_S = 10
+
+_campaigns: dict[str, Workers] = {}  # on a Dask worker: each campaign's processes
+_lock = threading.Lock()
+
+
+@contextmanager
+def cluster_pool(address: str, limits: Limits) -> Iterator[Pool]:
+    """Dask runs a lost task again elsewhere. Each task takes one of its threads, so each job gets one."""
+    if find_spec("distributed") is None:
+        raise InputError("--scheduler needs Dask; install it with: pip install '.[cluster]' in a clone of Earmark")
+    import distributed
+
+    connect: Any = distributed.Client
+    try:
+        client = connect(address, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach the Dask scheduler at {address}: {error}") from None
+    campaign = secrets.token_hex(8)
+    with client:
+        executor = client.get_executor(pure=False)
+        try:
+            yield Pool(lambda task: executor.submit(_run, campaign, task, limits), lambda trainings: 1)
+        finally:
+            with suppress(OSError):
+                executor.shutdown(wait=False)
+                client.run(_close, campaign, on_error="ignore")
+
+
+def _run(campaign: str, task: Task, limits: Limits) -> Outcome:
+    # Dask's nanny marks its workers as daemons, which may not start processes. Ours end with their parent anyway.
+    multiprocessing.current_process().daemon = False
+    with _lock:
+        workers = _campaigns.setdefault(campaign, Workers())
+        # A coordinator that was killed never closed its own.
+        for other in _campaigns.keys() - {campaign}:
+            _campaigns[other].stop_idle()
+    return workers.run(task, limits)
+
+
+def _close(campaign: str) -> None:
+    with _lock:
+        workers = _campaigns.pop(campaign, Workers())
+    workers.close()

@@ -1,0 +1,78 @@
+"""What runs inside a worker before and around any job."""
+
+import faulthandler
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from earmark.cache.meter import current_bill, current_kind
+from earmark.plugins.guard import trimmed_traceback
+from earmark_scorer import EarmarkError, EarmarkWarning
+from earmark_scorer.errors import RecordError
+
+_WATCH_S = 0.2
+
+
+def start(coordinator: int, crash_log: str) -> None:
+    """Leave Ctrl-C and standard output to the coordinator, and never outlive it."""
+    if hasattr(os, "setsid"):
+        os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    log = os.open(crash_log, os.O_WRONLY)
+    faulthandler.enable(log, all_threads=False)
+    if hasattr(faulthandler, "register"):
+        faulthandler.register(signal.SIGTERM, log, all_threads=True, chain=True)
+    threading.Thread(target=_follow, args=(coordinator, crash_log), daemon=True).start()
+
+
+def guarded(function: Callable[..., Any], *arguments: object) -> tuple[Any, str | None, list[str]]:
+    """A job's result or what went wrong, and the warnings that belong to no step."""
+    loose: list[str] = []
+
+    def keep(message: Warning | str, *_: object) -> None:
+        (loose if current_kind() == "free" else current_bill().warnings).append(str(message))
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", EarmarkWarning)
+        warnings.showwarning = keep  # type: ignore[assignment]
+        try:
+            return function(*arguments), None, loose
+        except RecordError as error:  # it names no file, so the plugin's line that made it is worth showing
+            return None, trimmed_traceback(error), loose
+        except EarmarkError as error:
+            return None, str(error), loose
+        except BaseException as error:
+            return None, trimmed_traceback(error), loose
+
+
+def kill(processes: Iterable[psutil.Process], leader: int) -> None:
+    """End these processes, and any others that the worker `leader` left in its process group."""
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
+    if hasattr(os, "killpg"):
+        with suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
+
+
+def _follow(coordinator: int, crash_log: str) -> None:
+    with suppress(psutil.Error):
+        parent = psutil.Process(coordinator)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_WATCH_S)
+    with suppress(OSError):
+        Path(crash_log).unlink()
+    kill(psutil.Process().children(recursive=True), os.getpid())
+    os._exit(1)
