@@ -10,7 +10,8 @@ from urllib.parse import quote, unquote
 
 from .errors import InputError, quoted, some
 from .formats import FORMATS, Format, Labels
-from .timeline import Timeline, normalised
+from .pairing import warn
+from .timeline import Timeline, normalised, renamed
 
 AnyPath = str | os.PathLike[str]
 Formats = Mapping[str, Format]
@@ -32,25 +33,23 @@ def format_for(path: Path, formats: Formats, name: str | None = None) -> Format:
     raise InputError(f"{path}: the suffix names no label format; use one of {', '.join(_suffixes(formats))}")
 
 
+def is_label_file(path: Path, formats: Formats) -> bool:
+    """Whether a file in a folder counts as labels. Hidden files and READMEs do not."""
+    notes = path.name.startswith((".", "~$")) or path.stem.lower() in ("readme", "license", "licence")
+    return path.suffix.lower() in _suffixes(formats) and not notes and not path.is_dir()
+
+
 def label_files(path: Path, formats: Formats) -> list[Path]:
-    """The file itself, or the label files directly in a folder. Hidden files and READMEs are passed over."""
+    """The file itself, or the label files directly in a folder."""
     try:
         if not path.is_dir():
             path.stat()
             return [path]
-        suffixes = _suffixes(formats)
-        files = sorted(
-            file
-            for file in path.iterdir()
-            if file.suffix.lower() in suffixes
-            and not file.name.startswith((".", "~$"))
-            and file.stem.lower() not in ("readme", "license", "licence")
-            and not file.is_dir()
-        )
+        files = sorted(file for file in path.iterdir() if is_label_file(file, formats))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     if not files:
-        raise InputError(f"{path}: the folder has no label file ({', '.join(suffixes)})")
+        raise InputError(f"{path}: the folder has no label file ({', '.join(_suffixes(formats))})")
     return files
 
 
@@ -99,9 +98,7 @@ def planned_files(
         raise InputError(f"{target}: a recording's id is empty")
     if not (target.is_dir() or os.fspath(path).endswith(("/", os.sep)) or not target.suffix):
         return format_for(target, formats, name), {target: timelines}
-    if name is None:
-        raise InputError(f"{target}: to write a folder, choose a --format: {', '.join(formats)}")
-    format = format_for(target, formats, name)
+    format = format_for(target, formats, name or "rttm")
     stems = {re.sub(r"[/\\]", lambda slash: quote(slash[0], safe=""), id_): id_ for id_ in timelines}
     if len({stem.casefold() for stem in stems}) < len(timelines):
         raise InputError(f"{target}: two ids would share a file where letter case is ignored; write one file")
@@ -137,14 +134,40 @@ def drafts_of(files: list[Path]) -> Iterator[list[Path]]:
 
 
 def write_labels(
-    path: AnyPath, timelines: Mapping[str, Timeline], *, format: str | None = None, formats: Formats = FORMATS
+    path: AnyPath,
+    timelines: Mapping[str, Timeline],
+    *,
+    format: str | None = None,
+    overwrite: bool = False,
+    formats: Formats = FORMATS,
 ) -> list[Path]:
     """Write timelines, by recording id, and return the files written. A failure leaves old files as they were.
 
     A path with a suffix is one file, whose format the suffix names unless `format` does. Any other is a folder.
     """
     chosen, plan = planned_files(path, timelines, formats, format)
+    if not hasattr(chosen, "write"):
+        raise InputError(f"{path}: this format can be read, and not written")
+    if not overwrite and (taken := [file for file in plan if file.exists() and file.stat().st_size]):
+        raise InputError(f"{taken[0]}: is already there; to replace it, give --force (in Python, overwrite=True)")
     with drafts_of(list(plan)) as drafts:
         for draft, content in zip(drafts, plan.values(), strict=True):
             chosen.write(draft, content)
     return list(plan)
+
+
+def convert(
+    source: AnyPath,
+    target: AnyPath,
+    *,
+    format: str | None = None,
+    mapping: Mapping[str, str] | None = None,
+    overwrite: bool = False,
+    formats: Formats = FORMATS,
+) -> list[Path]:
+    """Write a label file or folder in another format, with its labels as they are spelt, after `mapping`."""
+    labels = read_as_written(source, formats)
+    if labels.unscored:
+        warn(f"{source}: its NOSCORE records are no labels, and are left out; give those times in a UEM")
+    timelines = {id_: renamed(timeline, mapping) for id_, timeline in labels.timelines.items()}
+    return write_labels(target, timelines, format=format, overwrite=overwrite, formats=formats)

@@ -110,6 +110,22 @@ def tally(
     return Tally(dict(zip(pairs, seconds.tolist(), strict=True)), int(lengths[~scored].sum()) / TICKS_PER_S)
 
 
+def block_tallies(
+    reference: Timeline, system: Timeline, scoring: Scoring, region: Region | None, edges_s: NDArray[np.float64]
+) -> list[Tally]:
+    """The tally of the time between each edge and the next."""
+    starts, lengths, states, names = _sweep(reference, system, scoring, region)
+    distinct, places = np.unique(np.where(states & _COLLAR, 0, states), return_inverse=True)
+    pairs = [_pair(state, names) if state else None for state in distinct.tolist()]
+    before = (np.rint(edges_s * TICKS_PER_S)[:, None] - starts).clip(0, lengths)
+    tallies = []
+    for inside in before[1:] - before[:-1]:
+        seconds = (np.bincount(places, inside) / TICKS_PER_S).tolist()
+        scored = {pair: time for pair, time in zip(pairs, seconds, strict=True) if time and pair}
+        tallies.append(Tally(scored, seconds[0] if pairs[:1] == [None] else 0.0))
+    return tallies
+
+
 def stretches(
     reference: Timeline, system: Timeline, scoring: Scoring = _DEFAULT, *, region: Region | None = None
 ) -> list[Stretch]:

@@ -19,9 +19,13 @@ _ALIASES: dict[str, tuple[str, ...]] = {
 }
 
 
+def rank(label: str) -> tuple[int, str]:
+    """Sorts the layers as in `LAYERS`, then other labels alphabetically."""
+    return LAYERS.index(label) if label in LAYERS else len(LAYERS), label
+
+
 def in_order(labels: Iterable[str]) -> list[str]:
-    """The layers as in `LAYERS`, then other labels alphabetically."""
-    return sorted(labels, key=lambda label: (LAYERS.index(label) if label in LAYERS else len(LAYERS), label))
+    return sorted(labels, key=rank)
 
 
 @lru_cache(maxsize=4096)

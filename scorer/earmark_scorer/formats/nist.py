@@ -110,24 +110,20 @@ def read_rttm(path: Path) -> Timeline | Labels:
     return Labels(timelines, dict(unscored)) if timelines else Timeline()
 
 
-def _line(kind: str, recording: str, start: float, end: float, label: str) -> str:
+def _line(recording: str, start: float, end: float, label: str) -> str:
     duration = round(end, DIGITS) - round(start, DIGITS)
-    return f"{kind} {recording} 1 {written(start)} {written(duration)} <NA> <NA> {label} <NA> <NA>"
+    return f"SPEAKER {recording} 1 {written(start)} {written(duration)} <NA> <NA> {label} <NA> <NA>"
 
 
-def write_rttm(
-    path: Path, timelines: Mapping[str, Timeline], unscored: Mapping[str, Region] | None = None
-) -> None:
+def write_rttm(path: Path, timelines: Mapping[str, Timeline]) -> None:
     def lines() -> Iterator[str]:
         for recording, timeline in timelines.items():
             name = escaped(recording, r"\s")
             labels = {label: escaped(label or NO_LAYER, r"\s") for label in timeline.names}
             if not len(timeline) and list(timelines) != [path.stem]:
                 yield f"SPKR-INFO {name} 1 <NA> <NA> <NA> unknown {NO_LAYER} <NA> <NA>"
-            for start, end in (unscored or {}).get(recording, ()):
-                yield _line("NOSCORE", name, start, end, "<NA>")
             for start, end, label in timeline:
-                yield _line("SPEAKER", name, start, end, labels[label])
+                yield _line(name, start, end, labels[label])
 
     write_lines(path, lines())
 

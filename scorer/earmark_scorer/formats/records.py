@@ -12,10 +12,6 @@ from ..timeline import Indices, Timeline, Times, assembled, factorised
 Column = tuple[list[str], Indices]  # distinct texts, and each row's place among them
 
 
-class OneRecordingOnly(InputError):
-    """Several recordings were to go into a file that has no place for their ids."""
-
-
 @contextmanager
 def located(path: Path, lines: Sequence[int] | Indices) -> Iterator[None]:
     """Give a fault in a record the file's name and that record's line."""
@@ -42,7 +38,7 @@ def by_recording(ids: Column, starts: Times, ends: Times, labels: Column) -> dic
 
 def only_timeline(timelines: Mapping[str, Timeline]) -> Timeline:
     if len(timelines) > 1:
-        raise OneRecordingOnly(
+        raise InputError(
             f"a file in this format holds one recording, and there are {len(timelines)}; "
             "give a folder, with --format"
         )
