@@ -1,10 +1,18 @@
-"""Writing a file so that readers see the old one or the new one, never a part."""
+"""Files as wholes: their digests, and writing so that readers see the old one or the new one, never a part."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+AnyPath = str | os.PathLike[str]
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

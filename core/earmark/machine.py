@@ -3,7 +3,10 @@
 import functools
 import os
 import platform
+import re
 from pathlib import Path
+
+from earmark_scorer import InputError
 
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -34,6 +37,15 @@ def thread_cap(share: int) -> int:
 def _thread_setting() -> int:
     setting = os.environ.get("OMP_NUM_THREADS", "")
     return int(setting) if setting.isdecimal() else 0
+
+
+def megabytes(text: str) -> float:
+    """An amount of memory such as `2000`, `500MB` or `2G`."""
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([mg])(i?)b?)?", text.strip().lower())
+    if found is None or not float(found[1]):
+        raise InputError(f"{text!r} is no amount of memory; write it like 2000, 500MB or 2GB")
+    base = 1024 if found[3] else 1000
+    return float(found[1]) * base ** (3 if found[2] == "g" else 2) / 1e6
 
 
 @functools.cache

@@ -81,9 +81,7 @@ def read_as_written(path: AnyPath, formats: Formats = FORMATS) -> Labels:
     return whole
 
 
-def read_labels(
-    path: AnyPath, *, formats: Formats = FORMATS, mapping: Mapping[str, str] | None = None
-) -> Labels:
+def read_labels(path: AnyPath, *, formats: Formats = FORMATS, mapping: Mapping[str, str] | None = None) -> Labels:
     """The timelines in a label file or a folder of them, normalised to layers after `mapping`."""
     labels = read_as_written(path, formats)
     return replace(labels, timelines={id_: normalised(one, mapping) for id_, one in labels.timelines.items()})
@@ -103,12 +101,8 @@ def planned_files(
     if len({stem.casefold() for stem in stems}) < len(timelines):
         raise InputError(f"{target}: two ids would share a file where letter case is ignored; write one file")
     if unfit := [id_ for stem, id_ in stems.items() if stem.startswith(".") or "\0" in stem]:
-        raise InputError(
-            f"{target}: {some(unfit)} cannot name a visible file; write one file, such as an RTTM"
-        )
-    return format, {
-        target / (stem + format.suffixes[0]): {id_: timelines[id_]} for stem, id_ in stems.items()
-    }
+        raise InputError(f"{target}: {some(unfit)} cannot name a visible file; write one file, such as an RTTM")
+    return format, {target / (stem + format.suffixes[0]): {id_: timelines[id_]} for stem, id_ in stems.items()}
 
 
 @contextmanager

@@ -106,9 +106,7 @@ def confusion(tally: Tally) -> float | None:
 
 def fala(tally: Tally) -> float | None:
     """The plain mean of the errors of the 2010 classes that have reference time."""
-    errors = [
-        error for times in label_times(tally.as_classes()).values() if (error := times.error) is not None
-    ]
+    errors = [error for times in label_times(tally.as_classes()).values() if (error := times.error) is not None]
     return sum(errors) / len(errors) if errors else None
 
 

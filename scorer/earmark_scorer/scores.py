@@ -75,7 +75,9 @@ def score(
             return regions.get(id_)
         return without(regions.get(id_, [(0.0, max(references[id_].end, outputs[id_].end))]), truth.unscored[id_])
 
-    return Score(scoring, {id_: tally(one, outputs[id_], scoring, region=region(id_)) for id_, one in references.items()})
+    return Score(
+        scoring, {id_: tally(one, outputs[id_], scoring, region=region(id_)) for id_, one in references.items()}
+    )
 
 
 def _with_shared_ids(truth: Labels, guess: Labels, regions: Mapping[str, Region]) -> tuple[Labels, Labels]:

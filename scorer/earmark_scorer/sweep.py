@@ -77,9 +77,7 @@ def _sweep(
         np.concatenate([np.repeat([0, 1], [bounds.shape[1], collars.shape[1]]), truth_tracks, guess_tracks]),
     )
     order = ticks.argsort()
-    bits = np.array(
-        [1 << track for track in range(2 + 2 * len(names))], np.int64 if len(names) <= 30 else object
-    )
+    bits = np.array([1 << track for track in range(2 + 2 * len(names))], np.int64 if len(names) <= 30 else object)
     states = np.bitwise_xor.accumulate(bits[tracks[order]])[:-1]
     ticks = ticks[order]
     lengths = ticks[1:] - ticks[:-1]
@@ -98,9 +96,7 @@ def _pair(state: int, names: tuple[str, ...]) -> Pair:
     return frozenset(sides[0]), frozenset(sides[1])
 
 
-def tally(
-    reference: Timeline, system: Timeline, scoring: Scoring = _DEFAULT, *, region: Region | None = None
-) -> Tally:
+def tally(reference: Timeline, system: Timeline, scoring: Scoring = _DEFAULT, *, region: Region | None = None) -> Tally:
     """Count one recording. With no `region`, time runs from 0 to the last end on either side."""
     _, lengths, states, names = _sweep(reference, system, scoring, region)
     scored = states & _COLLAR == 0

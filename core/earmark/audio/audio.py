@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from earmark.audio.decode import BLOCK_SAMPLES, SAMPLE_RATE, Samples, conformed, decode
 from earmark.audio.frames import Frames
 from earmark.cache.meter import uncharged
+from earmark.files import digest_of
 from earmark_scorer import InputError, Timeline
 
 _MOST_CHANNELS = 64
@@ -75,8 +76,7 @@ class Audio:
         if self._digest is None and self.path is None:
             self._digest = hashlib.sha256(self._array.tobytes()).hexdigest()
         elif self._digest is None and self.path is not None:
-            with self.path.open("rb") as file:
-                self._digest = hashlib.file_digest(file, "sha256").hexdigest()
+            self._digest = digest_of(self.path)
         return f"{self._digest}{self._keep or ''}"
 
     def blocks(self) -> Iterator[Samples]:

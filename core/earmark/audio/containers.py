@@ -22,7 +22,7 @@ def container_blocks(path: Path, size: int) -> Iterator[tuple[int, NDArray[np.fl
     # The whitelist stops a playlist in disguise from making FFmpeg open the network.
     options = {"protocol_whitelist": "file"}
     try:
-        with av.open(f"file:{path}", options=options, metadata_errors="replace") as container:
+        with av.open(f"file:{path}", options=options) as container:
             if not container.streams.audio:
                 raise InputError(f"{path}: the file has no audio stream")
             yield from _blocks(_frames(container, path), (container.start_time or 0) / av.time_base, size)
@@ -43,7 +43,7 @@ def _blocks(frames: Iterator[av.AudioFrame], clock_s: float, size: int) -> Itera
                 clock_s = frame.time
             clock_s += frame.samples / rate
             for packed in to_float.resample(frame):
-                values = np.frombuffer(packed.planes[0], np.float32, packed.samples * channels)
+                values = np.asarray(packed.to_ndarray(), np.float32)
                 held.append(values.reshape(-1, channels))
                 count += packed.samples
             if count >= size:

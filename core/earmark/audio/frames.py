@@ -31,7 +31,7 @@ class Frames:
 
     def at(self, times: ArrayLike) -> NDArray[np.float32]:
         """The rows that stand for these times."""
-        return self.values.take((np.asarray(times) / self.hop_s).astype(np.intp), axis=0, mode="clip")
+        return np.asarray(self.values.take((np.asarray(times) / self.hop_s).astype(np.intp), axis=0, mode="clip"))
 
     def __len__(self) -> int:
         return len(self.values)

@@ -15,11 +15,12 @@ import numpy as np
 
 import earmark
 from earmark.audio.audio import Audio
+from earmark.files import digest_of
 from earmark_scorer import InputError, Timeline
 
 _HOST = Path(earmark.__file__).parent
 _HOST_CODE = ("audio/*.py", "cache/*.py", "plugins/command.py")  # what of the host can change a result
-_WEIGHTS = frozenset(
+_WEIGHTS = tuple(
     ".bin .ckpt .h5 .jit .joblib .json .keras .model .npy .npz .onnx .pickle .pkl .pt .pth .py .safetensors "
     ".tflite .toml .weights .yaml .yml".split()
 )
@@ -47,7 +48,7 @@ def code_digest(module_name: str) -> str:
     if root.is_dir():
         return _digest(sorted(path for path in root.rglob("*") if _is_content(path.relative_to(root))))
     texts = (node.value for node in ast.walk(ast.parse(root.read_bytes())) if isinstance(node, ast.Constant))
-    named = sorted({text for text in texts if isinstance(text, str) and os.path.splitext(text)[1] in _WEIGHTS})
+    named = sorted({text for text in texts if isinstance(text, str) and text.endswith(_WEIGHTS)})
     return _digest([root, *(root.parent / name for name in named), *map(Path, named)])
 
 
@@ -68,7 +69,7 @@ def _described(value: object) -> object:
         case list() | tuple():
             return [_described(item) for item in value]
         case Mapping():
-            return {str(name): _described(value[name]) for name in sorted(value)}
+            return {str(name): _described(value[name]) for name in sorted(value, key=str)}
         case Enum():
             return _described(value.value)
     if not is_dataclass(value):
@@ -87,8 +88,4 @@ def _host_digest() -> str:
 
 
 def _digest(paths: Iterable[Path]) -> str:
-    total = hashlib.sha256()
-    for path in filter(os.path.isfile, paths):
-        with path.open("rb") as file:
-            total.update(hashlib.file_digest(file, "sha256").digest())
-    return total.hexdigest()
+    return hashlib.sha256("".join(digest_of(path) for path in paths if os.path.isfile(path)).encode()).hexdigest()

@@ -92,7 +92,9 @@ def uncharged() -> AbstractContextManager[None]:
 
 
 def _as_kind(kind: str) -> AbstractContextManager[None]:
-    return _charging(_open.accounts[-1]._replace(kind=kind) if _open.accounts else _Account(Bill(), defaultdict(float), kind))
+    return _charging(
+        _open.accounts[-1]._replace(kind=kind) if _open.accounts else _Account(Bill(), defaultdict(float), kind)
+    )
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """A campaign, checked whole before any work starts."""
 
 import json
-import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,14 +16,13 @@ from earmark.campaign.tables import check_table
 from earmark.corpus.corpus import Corpus
 from earmark.corpus.layout import SETTINGS_FILE
 from earmark.corpus.load import load_corpus
+from earmark.files import AnyPath
 from earmark.plugins.catalog import Catalog, load_plugins
 from earmark.plugins.parameters import parameters_of
 from earmark.progress import Progress, no_progress
 from earmark.registry.run import rescored
 from earmark.toml_files import all_at_once, located, read_toml
 from earmark_scorer import EarmarkWarning, InputError
-
-AnyPath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -134,7 +132,9 @@ def _finished(entries: list[list[System]], settings: Mapping[str, Any], catalog:
 
 def _without_learners(entries: list[list[System]], catalog: Catalog) -> list[list[System]]:
     learners = [entry[0].name for entry in entries if kind_of(entry[0].base(catalog)) == "trained"]
-    warnings.warn(f"There is no train split, so these are left out: {', '.join(learners)}", EarmarkWarning, stacklevel=2)
+    warnings.warn(
+        f"There is no train split, so these are left out: {', '.join(learners)}", EarmarkWarning, stacklevel=2
+    )
     return [entry for entry in entries if entry[0].name not in learners]
 
 

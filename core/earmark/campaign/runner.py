@@ -44,7 +44,11 @@ def run_campaign(
         runs = _Round(pool, store, progress).run(trial for trials in first for trial in trials)
         if campaign.select:
             best = (_best(trials, runs, campaign) for trials in first)
-            finals = {(id(one.corpus), one.label): Trial(one.system, TrainingData(one.corpus), "test", session) for one in best if one}
+            finals = {
+                (id(one.corpus), one.label): Trial(one.system, TrainingData(one.corpus), "test", session)
+                for one in best
+                if one
+            }
             runs |= _Round(pool, store, progress).run(finals.values())
     if session.store:
         session.store.prune()
@@ -85,7 +89,11 @@ def _best(trials: Sequence[Trial], runs: dict[Trial, Run], campaign: Campaign) -
     values = {trial: metric(runs[trial].total) for trial in trials if runs[trial].error is None}
     scores = {trial: sign * value for trial, value in values.items() if value is not None}
     if values and not scores:
-        warnings.warn(f"{campaign.select.metric} is undefined on dev, so {trials[0].system.name} has no winner", EarmarkWarning, stacklevel=2)
+        warnings.warn(
+            f"{campaign.select.metric} is undefined on dev, so {trials[0].system.name} has no winner",
+            EarmarkWarning,
+            stacklevel=2,
+        )
     return min(scores, key=scores.__getitem__, default=None)
 
 

@@ -39,9 +39,7 @@ class Pivot:
     cells: list[list[float | None]]
 
 
-def check_table(
-    table: TableEntry, points: Sequence[Point], catalog: Catalog, in_file: Collection[str]
-) -> None:
+def check_table(table: TableEntry, points: Sequence[Point], catalog: Catalog, in_file: Collection[str]) -> None:
     """Refuse unknown names, and a table that would put two runs into one cell."""
     if unknown := [name for name in table.systems or () if name not in in_file]:
         raise InputError(f"the campaign has no system {', '.join(unknown)}. Its systems: {', '.join(in_file)}")

@@ -102,7 +102,9 @@ class Trial:
         return {id_: self.done[id_].value.value for id_ in self._recordings if id_ in self.done}
 
     def warnings(self) -> list[str]:
-        return list(dict.fromkeys(text for part in self._keys if part in self.done for text in self.done[part].bill.warnings))
+        return list(
+            dict.fromkeys(text for part in self._keys if part in self.done for text in self.done[part].bill.warnings)
+        )
 
     def run(self) -> Run:
         run = Run(

@@ -1,5 +1,6 @@
 """The command line. It parses and prints; each command is a thin call of a public function."""
 
+import io
 import os
 import sys
 import warnings
@@ -14,6 +15,8 @@ def main() -> None:
     from earmark.cli.app import app
     from earmark_scorer import EarmarkError, InputError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console that lacks ± or a name's letters is no fault
     warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
     try:
         app(prog_name="earmark")

@@ -24,6 +24,11 @@ class Recording:
     digest: str | None = None
     path: Path | None = None
 
+    @property
+    def span(self) -> tuple[float, float]:
+        """The first and the last second that count."""
+        return (self.region[0][0], self.region[-1][1]) if self.region else (0.0, self.reference.end)
+
     def audio(self, keep: Region | None = None) -> Audio:
         assert self.path is not None, "a corpus without audio is refused before any work"
         return Audio(self.path, id=self.id, keep=keep, duration=None if keep else self.duration, digest=self.digest)

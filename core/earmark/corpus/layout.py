@@ -9,6 +9,7 @@ from typing import Literal
 from earmark.audio.decode import is_audio
 from earmark.toml_files import Strict, read_toml
 from earmark_scorer import Format, InputError, Scoring
+from earmark_scorer.files import is_label_file
 
 SPLITS = ("train", "dev", "test")
 SETTINGS_FILE = "corpus.toml"
@@ -65,12 +66,10 @@ def find_layout(path: Path, formats: Mapping[str, Format], uem: Path | None) -> 
         scoring = Scoring(settings.collar, None if settings.layers is None else tuple(settings.layers))
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    suffixes = {suffix for format in formats.values() for suffix in format.suffixes}
     problems: list[str] = []
 
     def is_labels(one: Path) -> bool:
-        notes = one.name.startswith((".", "~$")) or one.stem.lower() in ("readme", "license", "licence")
-        return one.suffix.lower() in suffixes and not notes and not one.is_dir()
+        return is_label_file(one, formats)
 
     def matching(globs: Globs, wanted: Callable[[Path], bool]) -> list[Path]:
         found: list[Path] = []

@@ -2,11 +2,12 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
+from earmark.audio.decode import SUFFIXES
 from earmark.cache.store import Store
 from earmark.corpus.corpus import Corpus, Recording
 from earmark.corpus.layout import SPLITS, Layout, SplitFiles, find_layout
@@ -43,6 +44,12 @@ def load_corpus(
     for doubt in [*reader.doubts, *_label_doubts(corpus)]:
         warnings.warn(doubt, EarmarkWarning, stacklevel=2)
     return corpus
+
+
+def recording_id(name: str, ids: Collection[str]) -> str:
+    """A table may name a recording by its audio file, `audio/a.wav`, where the corpus knows it as `a`."""
+    stem = PureWindowsPath(name).stem
+    return stem if name not in ids and stem in ids and PureWindowsPath(name).suffix.lower() in SUFFIXES else name
 
 
 @dataclass(frozen=True)
@@ -121,7 +128,10 @@ class _Reader:
                 if file.stem in audio:  # so that it is not also reported as missing
                     references.setdefault(file.stem, _Reference(Timeline(), (), file))
                 continue
-            found = {id_: _Reference(one, labels.unscored.get(id_, ()), file) for id_, one in labels.timelines.items()}
+            found = {
+                recording_id(id_, audio): _Reference(one, labels.unscored.get(id_, ()), file)
+                for id_, one in labels.timelines.items()
+            }
             if file.stem in audio and file.stem not in found and len(found) <= 1:
                 self.doubts += [f"{file}: names the recording {id_!r}; read as {file.stem!r}" for id_ in found]
                 found = {file.stem: next(iter(found.values()), _Reference(Timeline(), (), file))}
@@ -159,5 +169,7 @@ def _label_doubts(corpus: Corpus) -> list[str]:
     if others:
         doubts.append(f"{corpus.name}: the labels {others[:8]} are no layer; give them one under [map] in corpus.toml")
     if unused and any(one.path for one in corpus.splits["test"]):
-        doubts.append(f"{corpus.name}: no reference has {', '.join(unused)}; if it was not labelled, set `layers` in corpus.toml")
+        doubts.append(
+            f"{corpus.name}: no reference has {', '.join(unused)}; if it was not labelled, set `layers` in corpus.toml"
+        )
     return doubts

@@ -56,7 +56,11 @@ class Mix:
 
 
 def mix_corpus(
-    sources: str | os.PathLike[str], out: str | os.PathLike[str], mix: Mix | None = None, *, progress: Progress = no_progress
+    sources: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    mix: Mix | None = None,
+    *,
+    progress: Progress = no_progress,
 ) -> Path:
     """Write a new corpus into `out`, whole or not at all. `mix.json` there records the settings and the groups."""
     mix, out = mix or Mix(), Path(out)
@@ -102,8 +106,8 @@ def _split_groups(files: Collection[Source], mix: Mix, folder: Path) -> dict[str
             wanted = max(round(share * len(groups)), not held)
             if not held and not free:
                 raise InputError(
-                    f"{folder / name}: has {len(groups)} group(s), too few for {len(mix.counts)} splits that share none. "
-                    "Give each speaker, artist or recording a sub-folder"
+                    f"{folder / name}: has {len(groups)} group(s), too few for {len(mix.counts)} splits that share "
+                    "none. Give each speaker, artist or recording a sub-folder"
                 )
             split_of |= dict.fromkeys(free[:wanted], split)
             free = free[wanted:]
@@ -118,7 +122,11 @@ def _by_layer(files: Collection[Source]) -> dict[str, Groups]:
 
 
 def _write(
-    path: Path, scenes: list[Scene], groups: dict[str, Groups], load: Callable[[Path], Samples], rng: np.random.Generator
+    path: Path,
+    scenes: list[Scene],
+    groups: dict[str, Groups],
+    load: Callable[[Path], Samples],
+    rng: np.random.Generator,
 ) -> None:
     try:
         with soundfile.SoundFile(path, "w", SAMPLE_RATE, 1, "PCM_16") as file:

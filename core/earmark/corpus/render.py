@@ -43,7 +43,7 @@ class _Tape:
 
     def cue(self) -> None:
         """Start afresh, somewhere in another group."""
-        self._files = self._groups[self._rng.integers(len(self._groups))]
+        self._files = self._groups[int(self._rng.integers(len(self._groups)))]
         piece = self._next_piece()
         self._held = piece[self._rng.integers(len(piece) * 3 // 4) :]
 
@@ -56,7 +56,7 @@ class _Tape:
         return joined[:count]
 
     def _next_piece(self) -> Samples:
-        piece = self._load(self._files[self._rng.integers(len(self._files))]).copy()
+        piece = self._load(self._files[int(self._rng.integers(len(self._files)))]).copy()
         ramp = np.linspace(0, 1, _JOIN_SAMPLES, dtype=np.float32)
         piece[:_JOIN_SAMPLES] *= ramp
         piece[-_JOIN_SAMPLES:] *= ramp[::-1]

@@ -37,7 +37,9 @@ def scripts(
             samples = round(100 * scale * rng.uniform(*(_SCENE_S if layers else _SILENCE_S))) * _TICK
             samples = left if left - samples < scale * _SILENCE_S[0] * SAMPLE_RATE else samples
             front_db = rng.uniform(*_FOREGROUND_DB)
-            levels = {layer: front_db - (layer != layers[0]) * rng.uniform(*under_db.get(layer, (0, 0))) for layer in layers}
+            levels = {
+                layer: front_db - (layer != layers[0]) * rng.uniform(*under_db.get(layer, (0, 0))) for layer in layers
+            }
             scenes.append(Scene(samples, levels))
             left -= samples
     return programmes

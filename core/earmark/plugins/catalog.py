@@ -117,11 +117,18 @@ class Catalog:
     def formats(self) -> dict[str, Any]:
         return {name: plugin.value for name, plugin in self.of_kind("format").items()}
 
+    def writer(self, name: str) -> Any:
+        """The format of this name, in any letter case, if it can be written."""
+        format = self.get("format", name if name in self.formats else name.lower()).value
+        if not hasattr(format, "write"):
+            raise InputError(f"The format {name} can be read, and not written")
+        return format
+
     def _offered(self, kind: str, origin: Origin, manager: pluggy.PluginManager) -> Mapping[str, object]:
         hook = f"earmark_{kind}s"
         try:
             with muted():
-                offered = next(iter(getattr(manager.hook, hook)()), {})
+                offered: object = next(iter(getattr(manager.hook, hook)()), {})
         except (Exception, SystemExit) as error:
             self._report(origin, f"{hook} failed: {trimmed_traceback(error)}")
             return {}

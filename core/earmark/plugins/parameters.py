@@ -13,7 +13,11 @@ FeatureName = Annotated[str, "feature"]
 
 
 def parameter_names(plugin: object) -> list[str]:
-    return [field.name for field in fields(plugin) if field.init and not field.metadata.get("local")] if is_dataclass(plugin) else []
+    return (
+        [field.name for field in fields(plugin) if field.init and not field.metadata.get("local")]
+        if is_dataclass(plugin)
+        else []
+    )
 
 
 def parameters_of(plugin: object) -> dict[str, Any]:

@@ -59,7 +59,9 @@ def _version(raw: sqlite3.Connection, path: Path) -> int:
     if owner != schema.APPLICATION_ID and (owner or version or tables):
         raise InputError(f"{path}: is some other program's database, and no Earmark registry")
     if version > schema.VERSION:
-        raise InputError(f"{path}: is from a newer Earmark (format {version}; this one reads {schema.VERSION}). Upgrade")
+        raise InputError(
+            f"{path}: is from a newer Earmark (format {version}; this one reads {schema.VERSION}). Upgrade"
+        )
     return int(version)
 
 

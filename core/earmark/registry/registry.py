@@ -87,7 +87,13 @@ class Registry:
         with transaction(self.path, write=False) as connection:
             rows = connection.execute(select(recordings).where(*own).order_by(recordings.c.id)).all()
         return [
-            Recording(row.name, Timeline(row.reference), row.region and list(map(tuple, row.region)), row.duration, row.audio_digest)
+            Recording(
+                row.name,
+                Timeline(row.reference),
+                row.region and list(map(tuple, row.region)),
+                row.duration,
+                row.audio_digest,
+            )
             for row in rows
         ]
 
@@ -97,7 +103,9 @@ class Registry:
         query = select(recordings.c.name, outputs.c.timeline).join(recordings).order_by(recordings.c.id)
         with transaction(self.path, write=False) as connection:
             for id_, own in found.items():
-                own |= {name: Timeline(records) for name, records in connection.execute(query.where(outputs.c.run == id_))}
+                own |= {
+                    name: Timeline(records) for name, records in connection.execute(query.where(outputs.c.run == id_))
+                }
         return found
 
     def remove(self, ids: Collection[int]) -> None:
@@ -115,7 +123,13 @@ def _add_corpus(connection: Connection, corpus: Corpus, split: str) -> dict[str,
     query = select(recordings.c.name, recordings.c.id).filter_by(corpus=corpus.digest, split=split)
     if connection.execute(query.limit(1)).first() is None:
         rows = [
-            {"name": one.id, "duration": one.duration, "audio_digest": one.digest, "region": one.region, "reference": list(one.reference)}
+            {
+                "name": one.id,
+                "duration": one.duration,
+                "audio_digest": one.digest,
+                "region": one.region,
+                "reference": list(one.reference),
+            }
             for one in corpus.splits[split]
         ]
         connection.execute(insert(recordings).values(corpus=corpus.digest, split=split), rows)

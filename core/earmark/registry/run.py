@@ -5,14 +5,38 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from earmark_scorer import LAYERS, InputError, Scoring, Tally
 
 Kind = Literal["trained", "pretrained", "untrained", "command", "submitted"]
 
-TIMINGS = ("xrt", "xrt_features", "xrt_segmentation", "cpu_s", "features_s", "segmentation_s", "train_s", "wall_s", "peak_mb")
+TIMINGS = (
+    "xrt",
+    "xrt_features",
+    "xrt_segmentation",
+    "cpu_s",
+    "features_s",
+    "segmentation_s",
+    "train_s",
+    "wall_s",
+    "peak_mb",
+)
 """The attributes of a run that can be shown wherever a metric can."""
+
+
+class RowKey(NamedTuple):
+    """What a leaderboard row is. Of the runs that share it, the newest is shown."""
+
+    corpus: str
+    split: str
+    scoring: str
+    system: str
+    parameters: str
+
+    @property
+    def board(self) -> tuple[str, str, str]:
+        return self.corpus, self.split, self.scoring
 
 
 @dataclass(frozen=True)
@@ -54,9 +78,9 @@ class Run:
         return labelled(self.system, {name: self.parameters[name] for name in self.changed})
 
     @property
-    def row(self) -> tuple[str, ...]:
-        """What a leaderboard row is. Of the runs that share it, the newest is shown."""
-        return self.corpus_digest, self.split, repr(self.scoring), self.system, json.dumps(self.parameters, sort_keys=True)
+    def row(self) -> RowKey:
+        parameters = json.dumps(self.parameters, sort_keys=True)
+        return RowKey(self.corpus_digest, self.split, repr(self.scoring), self.system, parameters)
 
     @cached_property
     def total(self) -> Tally:
@@ -78,13 +102,21 @@ class Run:
     def xrt_segmentation(self) -> float | None:
         return self._per_audio_second(self.segmentation_s)
 
+    def to_json(self) -> dict[str, Any]:
+        """What was run, on what, and how it ended."""
+        names = "system label corpus corpus_digest split status kind parameters covers error failed_on cpu created id"
+        scoring = {"collar_s": self.scoring.collar_s, "scored_layers": self.scoring.layers}
+        return {name: getattr(self, name) for name in names.split()} | scoring
+
     def _per_audio_second(self, seconds: float | None) -> float | None:
         return seconds / self.audio_s if seconds is not None and self.audio_s else None
 
 
 def labelled(system: str, changes: Mapping[str, Any]) -> str:
     """A system's name, followed by the parameters that were changed: `hmm gaussians=16`."""
-    texts = (value if isinstance(value, str) else json.dumps(value, separators=(",", ":")) for value in changes.values())
+    texts = (
+        value if isinstance(value, str) else json.dumps(value, separators=(",", ":")) for value in changes.values()
+    )
     return " ".join([system, *(f"{name}={text}" for name, text in zip(changes, texts, strict=True))])
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rich.console import Console, RenderableType
+    from rich.console import Console
 
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(9), *range(11, 32), *range(127, 160))}
 
@@ -19,16 +20,11 @@ def plain(text: object) -> str:
     return str(text).translate(_CONTROLS)
 
 
-def console(*, stderr: bool = False) -> Console:
+def console(*, stderr: bool = False, width: int | None = None) -> Console:
     """A console that never reads markup or emoji codes in a string."""
     from rich.console import Console
 
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-
-
-def show(*renderables: RenderableType) -> None:
-    for renderable in renderables:
-        console().print(renderable, soft_wrap=isinstance(renderable, str))
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
 
 
 def print_json(value: object) -> None:
@@ -37,6 +33,13 @@ def print_json(value: object) -> None:
 
 def tell(message: object) -> None:
     print(plain(message), file=sys.stderr)
+
+
+def tell_written(files: Sequence[Path], as_json: bool) -> None:
+    if as_json:
+        print_json({"written": list(map(str, files))})
+    else:
+        print(plain(f"Wrote {files[0]}" if len(files) == 1 else f"Wrote {len(files)} files in {files[0].parent}"))
 
 
 @contextmanager
@@ -50,4 +53,4 @@ def progress_bar() -> Iterator[Callable[[str, float, float], None]]:
     columns = BarColumn(24), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
-        yield lambda what, done, total: bar.update(task, description=plain(what), completed=done, total=total)
+        yield lambda what, done, total: bar.update(task, description=plain(what), completed=done, total=total or None)

@@ -66,7 +66,8 @@ class Worker:
             future = self._executor.submit(inside.guarded, function, *arguments)
             peak_mb, error = self._watch(future, limits, began)
             if error is None:
-                return Outcome(*future.result(), time.perf_counter() - began, peak_mb)
+                value, error, warnings = future.result()
+                return Outcome(value, error, warnings, time.perf_counter() - began, peak_mb)
             with suppress(psutil.Error):
                 self._process.terminate()  # which makes it log where it was
             wait([future], 10 * _SAMPLE_S)
@@ -107,10 +108,13 @@ class Worker:
 
     def _scan(self) -> None:
         with suppress(psutil.Error):
-            self._children = {*filter(psutil.Process.is_running, self._children), *self._process.children(recursive=True)}
+            self._children = {
+                *filter(psutil.Process.is_running, self._children),
+                *self._process.children(recursive=True),
+            }
 
     def _last_frames(self) -> list[str]:
-        """Where the job's thread was, from faulthandler's log, which lists that thread last and its frames newest first."""
+        """Where the job was. faulthandler lists its thread last, and the frames newest first."""
         with suppress(OSError):
             frames = _CRASH_FRAME.findall(self._log.read_text(errors="replace").strip().rpartition("(most recent")[2])
             own = next((at for at, frame in enumerate(frames) if frame[2] == inside.guarded.__name__), 0)

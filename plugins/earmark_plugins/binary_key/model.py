@@ -44,6 +44,11 @@ class BinaryKeyModel:
     cumulative: NDArray[np.int64]
     summary: dict[str, Any]
 
+    def __post_init__(self) -> None:
+        # The compiled loops check no bounds, and a model may come from a stranger's file.
+        if self.cumulative.shape != (len(self.combinations), len(self.kbm)):
+            raise ValueError("the cumulative vectors do not fit the KBM")
+
     def segment(self, audio: Audio) -> Timeline:
         settings = self.settings
         ranking = cached(TopGaussians(self.kbm, settings.features, settings.top), audio)

@@ -100,5 +100,7 @@ def _slide(best: NDArray[np.uint16], firsts: Counts, stops: Counts, weights: Flo
         shares = cumulative[key] / ((stop - first) * best.shape[1])
         for c in range(classes):
             column = weights[:, c]
-            out[window, c] = _isds(key, shares, column, totals[c]) if method == _ISDS else _jaccard(key, column, totals[c])
+            out[window, c] = (
+                _isds(key, shares, column, totals[c]) if method == _ISDS else _jaccard(key, column, totals[c])
+            )
     return out

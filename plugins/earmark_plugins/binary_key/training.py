@@ -59,7 +59,9 @@ def fitted(settings: BinaryKey, examples: Examples) -> BinaryKeyModel:
     kbm = pooled(list(mixtures.values()), weighted=False)
 
     rankings = cached_each((TopGaussians(kbm, settings.features, settings.top), audio) for audio, _ in examples)
-    counts = sum(_counts(ranking, reference, len(kbm)) for ranking, (_, reference) in zip(rankings, examples, strict=True))
+    counts = sum(
+        _counts(ranking, reference, len(kbm)) for ranking, (_, reference) in zip(rankings, examples, strict=True)
+    )
     seconds = np.sum(counts, 1) / rankings[0].best.shape[1] * rankings[0].hop_s
     present = seconds >= _LEAST_CLASS_S
     if missing := [_name(c) for c in range(1, len(COMBINATIONS)) if not present[c]]:

@@ -29,6 +29,10 @@ class ClassHmm:
     states: tuple[Gaussians, ...]
     stay: NDArray[np.float64]
 
+    def __post_init__(self) -> None:
+        if self.stay.shape != (len(self.states),):
+            raise ValueError("an HMM needs one probability of staying for each state")
+
 
 @dataclass(frozen=True, eq=False)
 class ClassLoop:

@@ -22,6 +22,14 @@ class Gaussians:
     variances: Matrix
     log_weights: Matrix
 
+    def __post_init__(self) -> None:
+        # The compiled loops check no bounds, and a model may come from a stranger's file.
+        if not len(self) or not self.means.shape == self.variances.shape == (
+            *self.log_weights.shape,
+            len(self.means.T),
+        ):
+            raise ValueError("the means, variances and weights of a mixture do not fit together")
+
     def __len__(self) -> int:
         return len(self.means)
 

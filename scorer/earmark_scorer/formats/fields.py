@@ -44,7 +44,7 @@ class Fields:
             line = self.lines[rows][lengths.argmax()]
             raise at_line(self.path, line, f"field {place + 1} is longer than {LONGEST_FIELD:,} bytes")
         windows = np.ndarray(len(self._bytes) - width + 1, f"S{width}", self._bytes, strides=(1,))
-        cells = windows[starts]
+        cells: NDArray[np.bytes_] = windows[starts]
         if lengths.min(initial=width) < width:
             cells.view(np.uint8).reshape(-1, width)[...] *= np.arange(width) < lengths[:, None]
         return cells

@@ -69,6 +69,6 @@ def write_json(path: Path, timelines: Mapping[str, Timeline]) -> None:
     records = [
         json.dumps({"recording": recording, "start": start, "end": end, "label": label}, ensure_ascii=False)
         for recording, timeline in timelines.items()
-        for start, end, label in list(timeline) or [(None, None, None)]
+        for start, end, label in (timeline if len(timeline) else [(None, None, None)])
     ]
     write_lines(path, ["[", ",\n".join(f"  {record}" for record in records), "]"])

@@ -60,9 +60,7 @@ def _rows_by_type(fields: Fields) -> tuple[Indices, Indices]:
         if name not in ("SPEAKER", "NOSCORE", *_OTHER_TYPES):
             cause = f"{quoted(names[place])} is no RTTM record type; a line starts with SPEAKER, or with ;;"
             raise at_line(fields.path, fields.lines[(codes == place).argmax()], cause)
-    speakers, holes = (
-        np.array([t == wanted for t in types], bool)[codes] for wanted in ("SPEAKER", "NOSCORE")
-    )
+    speakers, holes = (np.array([t == wanted for t in types], bool)[codes] for wanted in ("SPEAKER", "NOSCORE"))
     return np.flatnonzero(speakers), np.flatnonzero(holes)
 
 
@@ -81,12 +79,8 @@ def _check_no_field_split(fields: Fields, rows: Indices) -> None:
         cells = fields.column(place, present)
         for cell in dict.fromkeys(cells[cells != b"<NA>"].tolist()):
             text = cell.decode()
-            if text.upper().strip("<>") not in ("NA", "N/A", "-") and is_time(text.rstrip("*")) == (
-                role == "word"
-            ):
-                cause = (
-                    f"{quoted(text)} stands where RTTM has the {role} or <NA>; write a space in a name as %20"
-                )
+            if text.upper().strip("<>") not in ("NA", "N/A", "-") and is_time(text.rstrip("*")) == (role == "word"):
+                cause = f"{quoted(text)} stands where RTTM has the {role} or <NA>; write a space in a name as %20"
                 raise at_line(fields.path, fields.lines[present[(cells == cell).argmax()]], cause)
 
 

@@ -39,7 +39,6 @@ def by_recording(ids: Column, starts: Times, ends: Times, labels: Column) -> dic
 def only_timeline(timelines: Mapping[str, Timeline]) -> Timeline:
     if len(timelines) > 1:
         raise InputError(
-            f"a file in this format holds one recording, and there are {len(timelines)}; "
-            "give a folder, with --format"
+            f"a file in this format holds one recording, and there are {len(timelines)}; give a folder, with --format"
         )
     return next(iter(timelines.values()), Timeline())

@@ -60,11 +60,7 @@ def read_table(path: Path, *, fixed: bool) -> Table:
 
 def _split(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, with their lines. Cells are stripped, and empty ones at the end dropped."""
-    rows: Iterator[tuple[int, list[str]]]
-    if separator == " ":
-        rows = enumerate(map(str.split, io.StringIO(text)), 1)
-    else:
-        rows = _quoted_rows(path, text, separator)
+    rows = enumerate(map(str.split, io.StringIO(text)), 1) if separator == " " else _quoted_rows(path, text, separator)
     for line, row in rows:
         cells = list(map(str.strip, row))
         while cells and not cells[-1]:

@@ -32,9 +32,7 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 def escaped(name: str, unsafe: str = r"[^\S ]|^ | \Z") -> str:
     """`name` with control characters and the white space that `unsafe` matches written as in a URL."""
-    name = _ESCAPES.sub(
-        lambda run: run[0] if unescaped(run[0]) == run[0] else run[0].replace("%", "%25"), name
-    )
+    name = _ESCAPES.sub(lambda run: run[0] if unescaped(run[0]) == run[0] else run[0].replace("%", "%25"), name)
     return re.sub(rf"{unsafe}|[\x00-\x1f]", lambda found: quote(found[0]), name)
 
 

@@ -1,0 +1,1 @@
+"""Reading the registry: boards, comparisons and single runs."""

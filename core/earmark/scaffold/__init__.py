@@ -1,0 +1,1 @@
+"""`earmark new`: working plugins to start from."""

@@ -1,0 +1,74 @@
+"""The network's input: mel power spectra, 64 ms long and 20 ms apart, eight to a step of its output.
+
+Saved models depend on every number here.
+"""
+
+import functools
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from earmark import SAMPLE_RATE, extracting
+
+BANDS, WINDOW, HOP, FRAMES_PER_STEP = 128, 1024, 320, 8
+STEP_S = FRAMES_PER_STEP * HOP / SAMPLE_RATE
+_LOWEST_HZ, _HIGHEST_HZ = 40, 7800
+_BATCH = 128  # Frames transformed at once: few enough to stay in the processor's cache.
+
+Floats = NDArray[np.float32]
+
+
+def band_edges_hz() -> NDArray[np.float64]:
+    """Band i is a triangle from edge i to edge i + 2. The edges are evenly spaced in mels."""
+    return np.asarray(np.geomspace(700 + _LOWEST_HZ, 700 + _HIGHEST_HZ, BANDS + 2) - 700)
+
+
+@functools.cache
+def filters() -> Floats:
+    """Bins × bands, scaled so that a frame's bands add up to the mean square of its samples."""
+    hz, edges = np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE), band_edges_hz()
+    triangles = np.stack([np.interp(hz, edges[band : band + 3], [0, 1, 0]) for band in range(BANDS)], axis=1)
+    return np.asarray(triangles * 2 / np.sum(_window() ** 2), np.float32)
+
+
+@functools.cache
+def _window() -> Floats:
+    return np.hanning(WINDOW + 1)[:-1].astype(np.float32)
+
+
+def transformed(samples: Floats) -> NDArray[np.complex64]:
+    """The spectrum of each whole window."""
+    # With a norm, numpy stays in single precision, which is nearly twice as fast.
+    return np.asarray(np.fft.rfft(sliding_window_view(samples, WINDOW)[::HOP] * _window(), norm="ortho"))
+
+
+def _mel_power(samples: Floats) -> Floats:
+    starts = range(0, len(samples) - WINDOW + 1, _BATCH * HOP)
+    batches = (transformed(samples[start : start + (_BATCH - 1) * HOP + WINDOW]) for start in starts)
+    return np.concatenate([(spectra.real**2 + spectra.imag**2) @ filters() for spectra in batches])
+
+
+def stream_spectra(blocks: Iterable[Floats]) -> Iterator[Floats]:
+    """Frames × bands, in pieces. Frame i is centred on sample (i + ½)·HOP; zeros fill up the last step."""
+    margin, count = (WINDOW - HOP) // 2, 0
+    pending = np.zeros(margin, np.float32)
+    for block in blocks:
+        count += len(block)
+        pending = np.concatenate([pending, block])
+        # Whole batches only, so that the result does not depend on the sizes of the blocks.
+        if ready := max(len(pending) - 2 * margin, 0) // (_BATCH * HOP) * (_BATCH * HOP):
+            with extracting():
+                spectra = _mel_power(pending[: ready + 2 * margin])
+            pending = pending[ready:]
+            yield spectra
+    pending = np.pad(pending, (0, -count % (FRAMES_PER_STEP * HOP) + margin))
+    if len(pending) >= WINDOW:
+        with extracting():
+            spectra = _mel_power(pending)
+        yield spectra
+
+
+def spectra_of(blocks: Iterable[Floats]) -> Floats:
+    return np.concatenate([np.zeros((0, BANDS), np.float32), *stream_spectra(blocks)])

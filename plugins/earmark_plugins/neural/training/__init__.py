@@ -1,0 +1,1 @@
+"""Training the network. Everything here but `acoustics` needs PyTorch."""
