@@ -22,7 +22,7 @@ LEVEL = 0.05
 LEAST_RECORDINGS = 12
 _BLOCKS, _SHORTEST_BLOCK_S = 24, 20.0
 _LEAST_UNITS = 3
-_RESAMPLES = 1000
+_RESAMPLES = 2000
 
 
 def block_edges(spans: Mapping[str, tuple[float, float]]) -> dict[str, Floats] | None:

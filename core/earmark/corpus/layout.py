@@ -99,7 +99,7 @@ def find_layout(path: Path, formats: Mapping[str, Format], uem: Path | None) -> 
     described: dict[str, _SplitSettings] = {split: own for split, own in settings.splits.items()}  # noqa: C416
     names = [split for split in SPLITS if split in homes or split in described] or ["test"] * bool(settings.labels)
     splits = {split: split_files(described.get(split, _SplitSettings()), homes.get(split)) for split in names}
-    default_name = folder.resolve().name if file.name == SETTINGS_FILE else file.stem
+    default_name = folder.resolve().name if file.name == SETTINGS_FILE else file.stem.removesuffix(".corpus")
     return Layout(settings.name or default_name, scoring, settings.map, splits, problems)
 
 

@@ -118,4 +118,4 @@ def pivot_sheet(pivot: Pivot) -> Sheet:
 def _part(name: str, value: object, *, named: bool = False) -> str:
     if name == "metric":
         return heading(str(value))
-    return UNDEFINED if value is None else f"{name}={value}" if named and not isinstance(value, str) else str(value)
+    return UNDEFINED if value is None else f"{name}\n{value}" if named and not isinstance(value, str) else str(value)

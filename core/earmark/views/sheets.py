@@ -11,7 +11,7 @@ from earmark.views.terminal import console, plain
 from earmark_scorer.formats.text import guarded
 
 UNDEFINED = "-"
-_GAP, _LEAST_TEXT_WIDTH = 2, 10
+_GAP, _LEAST_TEXT_WIDTH = 2, 16
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",

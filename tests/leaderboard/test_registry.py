@@ -1,0 +1,84 @@
+"""The registry file: never harmed, never revealing, and carried forward by migrations."""
+
+import getpass
+import socket
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import sqlalchemy
+from support import cli, cli_json, write
+
+from earmark import EarmarkError, leaderboards, submit
+from earmark.registry import connect, migrations, schema
+
+
+def add(name="a", registry="registry.db", records=1):
+    lines = "".join(f"{at}\t{at + 1}\tsp\n" for at in range(records))
+    return submit(name, write("hyp/x.txt", lines), write("x.txt", "0\t10\tsp\n"), registry)
+
+
+def sql(statement, path="registry.db"):
+    with closing(sqlite3.connect(path)) as database, database:
+        return database.execute(statement).fetchall()
+
+
+@pytest.mark.parametrize("kind", ["text", "foreign", "newer"])
+def test_a_file_that_is_not_ours_is_refused_untouched(corpus, kind):
+    if kind == "text":
+        write("registry.db", "my notes\n" * 50)
+    elif kind == "foreign":
+        sql("CREATE TABLE runs (x)")
+    else:
+        add(), sql("PRAGMA user_version = 99")
+    before = Path("registry.db").read_bytes()
+    for command in (["leaderboard"], ["run", corpus, "-s", "neural"]):
+        assert "registry.db: is " in cli(*command, status=2).stderr
+    assert Path("registry.db").read_bytes() == before
+
+
+def test_an_empty_registry_says_what_to_run():
+    assert "earmark demo" in cli("leaderboard").stderr
+    assert cli_json("leaderboard") == []
+    assert not Path("registry.db").exists()
+
+
+def test_it_holds_the_figures_and_nothing_of_this_machine(corpus):
+    [row] = cli_json("run", corpus, "-s", "hmm", "--set", "gaussians=2")
+    names = [*schema.STORED_METRICS, "features_s", "segmentation_s", "train_s", "peak_mb"]
+    assert sql(f"SELECT {', '.join(names)} FROM runs") == [tuple(row[name] for name in names)]
+    before = Path("registry.db").read_bytes()
+    for private in (str(corpus.parent), str(Path.cwd()), f'"{socket.gethostname()}"', f"/{getpass.getuser()}"):
+        assert private.encode() not in before
+    cli("leaderboard", "--collar", 0), cli("show", "hmm"), cli("report")
+    assert Path("registry.db").read_bytes() == before
+
+
+def test_a_full_disk_leaves_it_sound(monkeypatch):
+    add()
+    opened = connect._opened
+
+    def cramped(path, write):
+        database = opened(path, write)
+        database.execute("PRAGMA max_page_count = 1")  # SQLite raises this to the pages in use
+        return database
+
+    with monkeypatch.context() as patch, pytest.raises(EarmarkError, match="full"):
+        patch.setattr(connect, "_opened", cramped)
+        add("b", records=5000)
+    assert sql("PRAGMA integrity_check") == [("ok",)] and sql("SELECT system FROM runs") == [("a",)]
+    assert add("b", records=5000).id == 2
+
+
+def test_an_older_registry_is_migrated_only_when_written(monkeypatch):
+    add()
+    before = Path("registry.db").read_bytes()
+    monkeypatch.setitem(
+        migrations.STEPS, schema.VERSION, lambda op: op.add_column("runs", sqlalchemy.Column("added", sqlalchemy.Text))
+    )
+    monkeypatch.setattr(schema, "VERSION", schema.VERSION + 1)
+    assert len(leaderboards()[0].rows) == 1 and Path("registry.db").read_bytes() == before
+    add("b")
+    assert sql("SELECT system, added FROM runs") == [("a", None), ("b", None)]
+    assert sql("PRAGMA user_version") == [(schema.VERSION,)]
