@@ -4,6 +4,8 @@ A benchmark is a module `bench_*.py` with `def figures(work: Path) -> Iterator[F
 scratch folder. `python benchmarks/run.py [NAME...]` runs them on one thread and prints the rows.
 """
 
+import os
+import shutil
 import subprocess
 import sys
 import time
@@ -47,14 +49,32 @@ def cpu_seconds(call: Callable[[], object], *, repeats: int = 3) -> float:
     return min(times)
 
 
-def process_seconds(command: Sequence[object], *, repeats: int = 5) -> float:
-    """The least wall time of a whole process, which must succeed."""
+def wall_seconds(call: Callable[[], object], *, repeats: int = 3, before: Callable[[], object] = int) -> float:
+    """The least wall time of several calls, each after an untimed `before`."""
     times = []
     for _ in range(repeats):
+        before()
         start = time.perf_counter()
-        subprocess.run([str(part) for part in command], check=True, capture_output=True)
+        call()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def process_seconds(command: Sequence[object], *, repeats: int = 5, before: Callable[[], object] = int) -> float:
+    """The least wall time of a whole process, which must succeed."""
+    parts = [str(part) for part in command]
+    return wall_seconds(lambda: subprocess.run(parts, check=True, capture_output=True), repeats=repeats, before=before)
+
+
+def clear_cache() -> None:
+    shutil.rmtree(os.environ["EARMARK_CACHE"], ignore_errors=True)
+
+
+def mixed(folder: Path, **settings: float) -> Path:
+    """A corpus of WAV files from the data folder's sources, on a seed that nothing was tuned on."""
+    import earmark
+
+    return earmark.mix_corpus(SHARED / "audio" / "sources", folder, earmark.Mix(seed=77, **settings))
 
 
 def seconds_and_peak_mb(command: Sequence[object]) -> tuple[float, float]:

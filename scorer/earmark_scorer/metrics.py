@@ -5,13 +5,13 @@ Times are summed first and divided last, so the tally of many recordings gives t
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 from .tallies import Tally
 from .vocabulary import CLASSES, in_order
 
 Metric = Callable[[Tally], float | None]
+Ratios = dict[str, tuple[float, float]]
 
 
 def per_cent(part: float, whole: float) -> float | None:
@@ -70,7 +70,7 @@ def error_times(tally: Tally) -> ErrorTimes:
 
 
 def label_times(tally: Tally) -> dict[str, LabelTimes]:
-    """The times of each label on either side. Pass `tally.as_classes()` for those of the 2010 classes."""
+    """The times of each label on either side. Pass `tally.classes` for those of the 2010 classes."""
     times: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
     for (reference, system), seconds in tally.seconds.items():
         for label in reference:
@@ -80,50 +80,72 @@ def label_times(tally: Tally) -> dict[str, LabelTimes]:
     return {label: LabelTimes(*times[label]) for label in in_order(times)}
 
 
-def ser(tally: Tally) -> float | None:
+class Rate:
+    """A metric that is the mean of one or more ratios of times. The times add, so the bootstrap can pool them."""
+
+    def __init__(self, ratios: Callable[[Tally], Ratios]) -> None:
+        self.ratios, self.__doc__ = ratios, ratios.__doc__
+
+    def __call__(self, tally: Tally) -> float | None:
+        rates = [100 * part / whole for part, whole in self.ratios(tally).values() if whole]
+        return sum(rates) / len(rates) if rates else None
+
+
+@Rate
+def ser(tally: Tally) -> Ratios:
     """Segmentation error rate: miss, false alarm and confusion, over reference time."""
     times = error_times(tally)
-    return per_cent(times.miss + times.false_alarm + times.confusion, times.reference)
+    return {"all": (times.miss + times.false_alarm + times.confusion, times.reference)}
 
 
-def miss(tally: Tally) -> float | None:
+@Rate
+def miss(tally: Tally) -> Ratios:
     """Time in which the system gives fewer labels than the reference, over reference time."""
     times = error_times(tally)
-    return per_cent(times.miss, times.reference)
+    return {"all": (times.miss, times.reference)}
 
 
-def false_alarm(tally: Tally) -> float | None:
+@Rate
+def false_alarm(tally: Tally) -> Ratios:
     """Time in which the system gives more labels than the reference, over reference time."""
     times = error_times(tally)
-    return per_cent(times.false_alarm, times.reference)
+    return {"all": (times.false_alarm, times.reference)}
 
 
-def confusion(tally: Tally) -> float | None:
+@Rate
+def confusion(tally: Tally) -> Ratios:
     """Time in which the system gives one label in place of another, over reference time."""
     times = error_times(tally)
-    return per_cent(times.confusion, times.reference)
+    return {"all": (times.confusion, times.reference)}
 
 
-def fala(tally: Tally) -> float | None:
+@Rate
+def fala(tally: Tally) -> Ratios:
     """The plain mean of the errors of the 2010 classes that have reference time."""
-    errors = [error for times in label_times(tally.as_classes()).values() if (error := times.error) is not None]
-    return sum(errors) / len(errors) if errors else None
+    return {
+        name: (times.miss + times.false_alarm, times.reference) for name, times in label_times(tally.classes).items()
+    }
 
 
-def class_error(name: str, tally: Tally) -> float | None:
-    """Miss and false alarm of one 2010 class, over its reference time."""
-    return label_times(tally.as_classes()).get(name, LabelTimes()).error
+def class_error(name: str) -> Rate:
+    def ratios(tally: Tally) -> Ratios:
+        """Miss and false alarm of one 2010 class, over its reference time."""
+        return {name: fala.ratios(tally).get(name, (0.0, 0.0))}
+
+    return Rate(ratios)
 
 
-def nist(tally: Tally) -> float | None:
+@Rate
+def nist(tally: Tally) -> Ratios:
     """SER on the 2010 classes, so a wrong class counts once."""
-    return ser(tally.as_classes())
+    return ser.ratios(tally.classes)
 
 
-def weighted(tally: Tally) -> float | None:
+@Rate
+def weighted(tally: Tally) -> Ratios:
     """Miss and false alarm of all 2010 classes, over reference time, so a wrong class counts twice."""
-    times = error_times(tally.as_classes())
-    return per_cent(times.miss + times.false_alarm + 2 * times.confusion, times.reference)
+    times = error_times(tally.classes)
+    return {"all": (times.miss + times.false_alarm + 2 * times.confusion, times.reference)}
 
 
 METRICS: dict[str, Metric] = {
@@ -132,7 +154,7 @@ METRICS: dict[str, Metric] = {
     "false_alarm": false_alarm,
     "confusion": confusion,
     "fala": fala,
-    **{f"fala_{name}": partial(class_error, name) for name in CLASSES},
+    **{f"fala_{name}": class_error(name) for name in CLASSES},
     "nist": nist,
     "weighted": weighted,
 }

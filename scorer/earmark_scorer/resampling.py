@@ -4,7 +4,7 @@ Every system is pooled over the same draws of units, which gives the covariance 
 and p-values take Student's t on those errors, since plain percentiles are too narrow with few units.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import inf
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .metrics import ErrorTimes, Metric, error_times, nist, ser
+from .metrics import Metric, Rate, ser
 from .tallies import Pair, Tally
 
 Floats = NDArray[np.float64]
@@ -96,17 +96,15 @@ def bootstrap(systems: Sequence[Sequence[Tally]], metric: Metric = ser, *, seed:
     return Estimates(values, drawn @ drawn.T / _RESAMPLES * units / (units - 1), units)
 
 
-_RATIOS: dict[Metric, Callable[[Tally], ErrorTimes]] = {
-    ser: error_times,
-    nist: lambda tally: error_times(tally.as_classes()),
-}
-
-
 def _scores(tallies: Sequence[Tally], weights: Floats, metric: Metric) -> Floats:
     """The metric on the tallies pooled with each row of weights."""
-    if metric in _RATIOS:  # sums of sums, so all the draws are one product
-        times = weights @ np.array([_RATIOS[metric](tally) for tally in tallies]).reshape(-1, 4)
-        return np.asarray(100 * times[:, 1:].sum(axis=1) / np.where(times[:, 0] > 0, times[:, 0], np.nan))
+    if isinstance(metric, Rate):  # ratios of sums, so all the draws are one product
+        ratios = [metric.ratios(tally) for tally in tallies]
+        names = sorted({name for own in ratios for name in own})
+        times = np.array([[own.get(name, (0, 0)) for name in names] for own in ratios], np.float64)
+        parts, wholes = times.reshape(len(tallies), len(names), 2).T @ weights.T
+        with np.errstate(invalid="ignore"):
+            return np.asarray(100 * (parts / np.where(wholes > 0, wholes, inf)).sum(axis=0) / (wholes > 0).sum(axis=0))
     pairs: list[Pair] = list({pair: None for tally in tallies for pair in tally.seconds})
     table = [[tally.collar_seconds, *(tally.seconds.get(pair, 0.0) for pair in pairs)] for tally in tallies]
     pooled = (

@@ -20,7 +20,7 @@ def breakdown(tally: Tally) -> dict[str, Any]:
     table: dict[str, dict[str, float]] = {}
     for reference, system, seconds in sorted(tally, key=lambda row: (set_rank(row[0]), set_rank(row[1]))):
         table.setdefault(set_name(reference), {})[set_name(system)] = seconds
-    classes = _by_label(tally.as_classes())
+    classes = _by_label(tally.classes)
     ordered = {name: classes[name] for name in (*CLASSES, *classes) if name in classes}
     return {"layers": _by_label(tally), "classes": ordered, "confusion_table": table}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import fsum, inf
 from typing import Any
 
@@ -65,7 +66,8 @@ class Tally:
         whole = self.scored_seconds + self.collar_seconds
         return 100 * self.scored_seconds / whole if whole else None
 
-    def as_classes(self) -> "Tally":
+    @cached_property
+    def classes(self) -> "Tally":
         """The same time in the classes of the 2010 evaluation: mu, sm, sp and sn."""
         total: dict[Pair, float] = {}
         for (reference, system), seconds in self.seconds.items():

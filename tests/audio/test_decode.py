@@ -6,9 +6,9 @@ import av
 import numpy as np
 import pytest
 from pytest import approx
-from support import RATE, noise, tone, write_audio
 
 from earmark import Audio, InputError
+from support import RATE, noise, tone, write_audio
 
 SECONDS = 4
 
@@ -34,7 +34,7 @@ FILES = {
     "a.ogg": lambda name: write_audio(name, tone(440, SECONDS, 22050), 22050),
     "a.opus": lambda name: write_audio(name, tone(440, SECONDS), format="OGG", subtype="OPUS"),
     "a.pcm": lambda name: write_audio(name, tone(440, SECONDS), format="RAW", subtype="PCM_16"),
-    "a.mp3": lambda name: encode(name, "libmp3lame", 44100),
+    "a.mp3": lambda name: encode(name, "libmp3lame"),
     "a.aac": lambda name: encode(name, "aac", 32000, "mono"),
     "a.m4a": lambda name: encode(name, "aac"),
     "a.mp4": lambda name: encode(name, "aac", video=True),

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 from pytest import approx
-from support import cli, cli_json, write, write_plugin
 
 from earmark import cache_usage, load_campaign, load_corpus, preview_campaign, run_campaign
 from earmark.cache.store import Store
+from support import cli, cli_json, write, write_plugin
 
 pytestmark = pytest.mark.usefixtures("cold_cache")
 

@@ -1,9 +1,11 @@
 """Campaign files: checked whole, with grids, selection on dev, and tables."""
 
+from pathlib import Path
+
 import pytest
-from support import ROOT, cli, cli_json, make_corpus, write, write_plugin
 
 from earmark import InputError, campaign_tables, load_campaign, preview_campaign, run_campaign
+from support import ROOT, cli, cli_json, make_corpus, write, write_plugin
 
 PLUGIN = """
     @dataclass(frozen=True)
@@ -59,13 +61,12 @@ def test_only_the_winner_on_dev_meets_test(cold_cache):
     write("c/dev/dev10.rttm", "SPEAKER dev10 1 0 48 <NA> <NA> mu <NA>\n")
     write(
         "c.toml",
-        'corpora = ["c"]\nplugins = ["plugin.py"]\n[select]\n[[systems]]\nname = "says"\ngrid.label = ["sp", "mu", "no"]',
+        'corpora = ["c"]\nplugins = ["plugin.py"]\n[select]\n'
+        '[[systems]]\nname = "says"\ngrid.label = ["sp", "mu", "no"]',
     )
     rows = cli_json("run", "c.toml")
     assert [row["parameters"]["label"] for row in rows if row["split"] == "test"] == ["mu"]
-    assert {line for line in write("x", "").with_name("log").read_text().splitlines() if "test" in line} == {
-        "test11 mu"
-    }
+    assert {line for line in Path("log").read_text().splitlines() if "test" in line} == {"test11 mu"}
 
 
 def test_a_table_is_a_pivot_of_the_runs(corpus):

@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from pytest import approx
+
 from support import EARMARK, cli, cli_json, write, write_plugin
 
 PLUGIN = """

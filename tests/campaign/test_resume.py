@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+
 from support import EARMARK, cli_json, make_corpus, write, write_plugin
 
 pytestmark = pytest.mark.usefixtures("cold_cache")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 import soundfile
-from support import cli, cli_json, make_corpus, noise, write, write_audio
 
 from earmark import InputError, Timeline, load_corpus
+from support import cli, cli_json, make_corpus, noise, write, write_audio
 
 
 def test_a_corpus_is_its_content_wherever_it_lies(corpus):

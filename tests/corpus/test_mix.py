@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import DEMO_AUDIO, RATE, cli, tone, write, write_audio
 
 from earmark import InputError, Mix, corpus_info, labels_at, load_corpus, mix_corpus, read_sources
+from support import DEMO_AUDIO, RATE, cli, tone, write, write_audio
 
 BANDS_HZ = {"speech": 300, "music": 2000, "noise": 5000}
 SMALL = Mix(train=1, test=1, minutes=4, music_under_db=(10, 12), noise_under_db=(5, 6))

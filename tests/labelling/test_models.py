@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import cli, write, write_plugin
 
 from earmark import InputError, load_corpus, load_plugins, segment, train
 from earmark.models.file import load_model, save_model
+from support import cli, write, write_plugin
 
 CATALOG = load_plugins()
 
@@ -60,7 +60,7 @@ def test_any_dataclass_of_arrays_and_json_comes_back():
     save_model(Path("m"), model, "holder", {}, catalog)
     assert repr(load_model(Path("m"), catalog)) == repr(("holder", model))
     assert b"earmark_file" not in Path("m").read_bytes()
-    with pytest.raises(InputError, match="is a model of 'holder'. Install that plugin"):
+    with pytest.raises(InputError, match=r"is a model of 'holder'\. Install that plugin"):
         load_model(Path("m"), CATALOG)
 
 

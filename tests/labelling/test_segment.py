@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from support import DEMO_AUDIO, cli, cli_json, noise, write, write_audio
 
 from earmark import InputError, layer_scores, segment, segment_files, to_timeline
 from earmark_scorer import read_labels
+from support import DEMO_AUDIO, cli, cli_json, noise, write, write_audio
 
 SPEECH = soundfile.read(DEMO_AUDIO / "speech" / "asterisk-carlo.opus", frames=96000, dtype="float32")[0]
 
@@ -52,7 +52,7 @@ def test_a_file_that_someone_wrote_or_edited_is_kept():
 
 def test_one_inputs_output_never_replaces_anothers():
     write_audio("in/2020/news.wav", SPEECH), write_audio("in/2021/News.wav", noise(2))
-    with pytest.raises(InputError, match="would both be written.*--tree"):
+    with pytest.raises(InputError, match=r"would both be written.*--tree"):
         statuses("in")
     assert statuses("in", tree=True) == ["labelled"] * 2 and Path("out/2021/News.rttm").exists()
     assert statuses("in/2020") + statuses(write_audio("news.flac", noise(2))) == ["labelled", "failed"]

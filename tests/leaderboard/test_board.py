@@ -5,9 +5,9 @@ import re
 
 import pytest
 from pytest import approx
-from support import SHARED, cli, cli_json, write, write_plugin
 
 from earmark import InputError, compare_runs, leaderboards, remove_runs, run_details, score, submit
+from support import SHARED, cli, cli_json, write, write_plugin
 
 
 def rows(**options):

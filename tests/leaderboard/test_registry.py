@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy
-from support import cli, cli_json, write
 
 from earmark import EarmarkError, leaderboards, submit
 from earmark.registry import connect, migrations, schema
+from support import cli, cli_json, write
 
 
 def add(name="a", registry="registry.db", records=1):

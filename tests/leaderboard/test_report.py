@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import cli, write
 
 from earmark import leaderboards, write_report
+from support import cli, write
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ import sys
 
 import numpy as np
 import pytest
-from support import DEMO_AUDIO, RATE, ROOT, noise, write_audio
 
 from earmark import Audio, labels_at, layer_scores, segment
 from earmark.demo.prepare import TEST_GROUPS
 from earmark_plugins.neural import model
 from earmark_plugins.neural.spectra import spectra_of
+from support import DEMO_AUDIO, RATE, ROOT, noise, write_audio
 
 
 def sound(kind, group):

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support import DEMO_AUDIO, make_corpus
 
 from earmark import InputError, read_sources, score, segment_files, train
+from support import DEMO_AUDIO, make_corpus
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("onnx")

@@ -1,9 +1,9 @@
 """Loading plugins, setting their parameters, and checking them."""
 
 import pytest
-from support import cli, cli_json, write, write_plugin
 
 from earmark import CHECKS, EarmarkError, Frames, InputError, Timeline, list_plugins, load_campaign, load_plugins
+from support import cli, cli_json, write, write_plugin
 
 CATALOG = load_plugins()
 BUILT_IN = [row for row in list_plugins() if row["origin"] == "earmark" and row["kind"] in CHECKS]

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from support import cli, cli_json
 
 from earmark import InputError, new_plugin, score, segment_files, train
+from support import cli, cli_json
 
 
 @pytest.mark.parametrize("kind", ["segmenter", "feature", "metric"])
@@ -26,7 +26,7 @@ def test_a_new_segmenter_trains_saves_and_labels(corpus):
 
 def test_a_new_feature_serves_the_classical_systems(corpus):
     cli("new", "zero-crossings", "--feature", "--loose")
-    options = ["--plugin", "zero_crossings.py", "--set", "features=zero-crossings+centroid", "--set", "gaussians=4"]
+    options = ["--plugin", "zero_crossings.py", "--set", "features=zero-crossings+mfcc", "--set", "gaussians=4"]
     rows = cli_json("run", corpus, "-s", "hmm", "-s", "bk-contrastive", *options)
     assert [row["ser"] < 50 for row in rows] == [True, True]
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import write
 
 from earmark_scorer import FORMATS, InputError, Scoring, Timeline, convert, read_labels, read_uem, tally, write_labels
+from support import write
 
 TWO = [(0.5, 9.9, "sp"), (61.0, 75.25, "mu")]
 

@@ -4,10 +4,10 @@ import re
 
 import pytest
 from pytest import approx
-from support import SHARED
 
 from earmark_scorer import read_uem, score
 from earmark_scorer.files import read_as_written
+from support import SHARED
 
 pytestmark = pytest.mark.shared
 FORMATS, SMAD = SHARED / "annotations" / "formats", SHARED / "annotations" / "avaspeech-smad"

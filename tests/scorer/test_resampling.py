@@ -9,6 +9,7 @@ from earmark import Frames, Timeline, to_timeline
 from earmark_scorer import METRICS, Scoring, Tally, bootstrap, tally
 from earmark_scorer.resampling import _student, block_edges
 from earmark_scorer.sweep import block_tallies
+from support import random_timeline
 
 SPEECH, NOTHING = frozenset({"sp"}), frozenset()
 SECONDS, TRUE_SER, MEMORY_S = 600, 20.0, 20
@@ -77,9 +78,13 @@ def test_equal_units_give_the_paired_t_test():
     assert found.p == approx(theirs.pvalue, abs=0.03)
 
 
-def test_any_metric_is_resampled_like_ser():
-    systems = equal_systems(np.random.default_rng(0), 12, 2)
-    assert bootstrap(systems, lambda one: METRICS["ser"](one)).covariance == approx(bootstrap(systems).covariance)
+@pytest.mark.parametrize("name", METRICS)
+def test_the_fast_path_is_the_metric_on_pooled_tallies(name):
+    rng = np.random.default_rng(0)
+    systems = [[tally(random_timeline(rng, count=3), random_timeline(rng)) for _ in range(6)] for _ in range(2)]
+    fast, plain = bootstrap(systems, METRICS[name]), bootstrap(systems, lambda one: METRICS[name](one))
+    assert np.allclose(fast.values, plain.values, equal_nan=True)
+    assert np.allclose(fast.covariance, plain.covariance, equal_nan=True)
 
 
 @pytest.mark.parametrize("freedom", [2, 5, 23, 2000])

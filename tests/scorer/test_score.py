@@ -6,9 +6,9 @@ import sys
 
 import pytest
 from pytest import approx
-from support import cli, cli_json, write, write_plugin
 
 from earmark_scorer import EarmarkWarning, InputError, score
+from support import cli, cli_json, write, write_plugin
 
 HEADER = "recording,start,end,label\n"
 

@@ -7,10 +7,10 @@ from collections import Counter
 import numpy as np
 import pytest
 from pytest import approx
-from support import random_timeline, write
 
 from earmark_scorer import METRICS, Scoring, Tally, Timeline, error_times, label_times, stretches, tally, write_labels
 from earmark_scorer.sweep import block_tallies
+from support import random_timeline, write
 
 NO_COLLAR = Scoring(0)
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import fft, linalg, signal, stats
-from support import RATE, noise, tone
 
 from earmark import Audio, InputError
 from earmark.plugins.samples import programme
+from support import RATE, noise, tone
 
 SOUND = programme(3, scene_s=1.5)[0].samples() + noise(12, level=0.003)
 
@@ -91,9 +91,17 @@ def test_statistics_match_scipy():
 
 
 SETS = {
-    **{"lfcc39": 39, "mfcc15-mean-var": 96, "mfcc15-mean-std": 96, "mfcc15-mean-std-skew": 144},
-    **{"mfcc15-mean-std-skew-kurt": 192, "mfcc15-mean-std-kurt": 144, "plp7-mean-std": 48, "plp5-mean-std": 36},
-    **{"plp5-mean-std-skew-kurt": 72, "mfcc15-chroma-mean-std": 120, "mfcc15-chroma-spectral-mean-std": 136},
+    "lfcc39": 39,
+    "mfcc15-mean-var": 96,
+    "mfcc15-mean-std": 96,
+    "mfcc15-mean-std-skew": 144,
+    "mfcc15-mean-std-skew-kurt": 192,
+    "mfcc15-mean-std-kurt": 144,
+    "plp7-mean-std": 48,
+    "plp5-mean-std": 36,
+    "plp5-mean-std-skew-kurt": 72,
+    "mfcc15-chroma-mean-std": 120,
+    "mfcc15-chroma-spectral-mean-std": 136,
     "mfcc15-chroma-entropy-mean-std": 122,
 }
 

@@ -1,5 +1,9 @@
 """The Gaussian kernel and EM, against scikit-learn."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -63,3 +67,11 @@ def test_training_recovers_planted_clusters_on_any_number_of_threads(monkeypatch
 def test_little_data_lowers_the_size_and_meets_the_floor():
     mixture = trained_mixture(np.zeros((100, 3), np.float32), 512, np.float32(0.1), 2, np.random.default_rng(0))
     assert (len(mixture), mixture.variances.min()) == (5, approx(0.1))
+
+
+@pytest.mark.slow
+def test_the_kernels_hold_on_a_processor_with_narrow_vectors(tmp_path):
+    generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__]
+    done = subprocess.run(command, env=os.environ | generic, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout

@@ -1,5 +1,6 @@
 """The command line. It parses and prints; each command is a thin call of a public function."""
 
+import gc
 import io
 import os
 import sys
@@ -12,6 +13,7 @@ def main() -> None:
     """Run a command. Exit 0 is success, 1 means that some work failed, 2 is bad usage or input."""
     # Work is spread over processes, each told its share of threads; an idle BLAS pool only slows start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     from earmark.cli.app import app
     from earmark_scorer import EarmarkError, InputError
 

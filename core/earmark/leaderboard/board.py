@@ -113,7 +113,7 @@ def _board(evidence: Evidence, metrics: Mapping[str, Metric], sort: str, descend
     ranking = sort if sort in metrics else "ser"
     rows = [Row(run, _values(run, metrics)) for run in evidence.runs]
     scored = [row for row in rows if row.values[ranking] is not None]
-    estimates = bootstrap([evidence.units(row.run) for row in scored], METRICS.get(ranking, metrics[ranking]))
+    estimates = bootstrap([evidence.units(row.run) for row in scored], metrics[ranking])
     highest = descending and sort == ranking and ranking not in METRICS
     usual_cpu = next(iter(Counter(row.run.cpu for row in scored if row.run.cpu).most_common(1)), (None,))[0]
     ranks, front = estimates.ranks(highest=highest), _pareto(scored, ranking, highest)

@@ -11,7 +11,7 @@ from earmark.leaderboard.naming import find_runs
 from earmark.plugins.catalog import Catalog, load_plugins
 from earmark.registry.registry import Registry
 from earmark.registry.run import Run, rescored
-from earmark_scorer import METRICS, InputError, Stretch, bootstrap
+from earmark_scorer import InputError, Stretch, bootstrap
 from earmark_scorer.resampling import LEVEL, Difference
 from earmark_scorer.summary import breakdown, set_name
 
@@ -84,7 +84,7 @@ def compare_runs(
 ) -> Comparison:
     """Compare two runs on the same data, both under the first one's scoring unless another is given."""
     store, catalog = Registry(registry), catalog or load_plugins()
-    measure = METRICS.get(catalog.get("metric", metric).name, catalog.metrics[metric])
+    measure = catalog.metrics[catalog.get("metric", metric).name]
     stored = find_runs(store.runs(), a, b, corpus=corpus)
     for run in stored:
         if run.error is not None:

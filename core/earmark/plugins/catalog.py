@@ -18,7 +18,7 @@ import pluggy
 
 from earmark.plugins import hooks
 from earmark.plugins.guard import muted, one_line, trimmed_traceback
-from earmark_scorer import EarmarkWarning, InputError
+from earmark_scorer import METRICS, EarmarkWarning, InputError
 
 KINDS = ("segmenter", "feature", "metric", "format")
 _HOOKS = [f"earmark_{kind}s" for kind in KINDS]
@@ -111,7 +111,9 @@ class Catalog:
 
     @property
     def metrics(self) -> dict[str, Any]:
-        return {name: partial(_measure, name, plugin.value) for name, plugin in self.of_kind("metric").items()}
+        """The metrics by name, with those from outside made harmless."""
+        found = {name: plugin.value for name, plugin in self.of_kind("metric").items()}
+        return {name: one if one is METRICS.get(name) else partial(_measure, name, one) for name, one in found.items()}
 
     @property
     def formats(self) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def _described(plugin: Plugin) -> dict[str, Any]:
         return _row(plugin.kind, plugin.name, plugin.origin, str(error))
     nested = [name for name in ("source", "parts") if plugin.kind == "feature" and name in parameters]
     return _row(plugin.kind, plugin.name, plugin.origin, plugin.unavailable) | {
-        "about": (getattr(value, "func", value).__doc__ or "").strip().partition("\n")[0],
+        "about": (value.__doc__ or "").strip().partition("\n")[0],
         "parameters": parameters | {name: _formula(getattr(value, name)) for name in nested},
         "layers": layers_of(value) if plugin.kind == "segmenter" else None,
         "suffixes": list(getattr(value, "suffixes", ())),

@@ -6,12 +6,13 @@ import math
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import starmap, zip_longest
 
 from earmark.views.terminal import console, plain
 from earmark_scorer.formats.text import guarded
 
 UNDEFINED = "-"
-_GAP, _LEAST_TEXT_WIDTH = 2, 16
+_GAP, _LEAST_TEXT_WIDTH = "  ", 16
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -60,31 +61,49 @@ def print_sheets(sheets: Iterable[Sheet]) -> None:
 
 
 def print_sheet(sheet: Sheet) -> None:
-    """Numbers are never cut: where even narrow words leave them no room, lines run past the edge."""
-    from rich import box
+    """Laid out line by line, since rich's own tables take a millisecond for each row."""
     from rich.cells import cell_len
-    from rich.table import Table
+    from rich.text import Text
 
-    out = console()
-    if sheet.title:
-        out.print(plain(sheet.title), style="bold")
-    cells = [list(map(plain, row)) for row in (sheet.headers, *sheet.rows)]
-    widths = [
-        max(cell_len(line) for cell in column for line in cell.split("\n")) for column in zip(*cells, strict=True)
-    ]
-    excess = sum(widths) + _GAP * (len(widths) - 1) - out.width
-    while excess > 0 and sheet.text and widths[widest := max(sheet.text, key=widths.__getitem__)] > _LEAST_TEXT_WIDTH:
-        widths[widest], excess = widths[widest] - 1, excess - 1
-    table = Table(
-        box=box.SIMPLE_HEAD, show_edge=False, show_header=any(sheet.headers), padding=(0, 1, 0, 0), pad_edge=False
+    out, cells = console(), [list(map(plain, row)) for row in (sheet.headers, *sheet.rows)]
+    widths = _fitted(
+        [max(map(cell_len, "\n".join(column).split("\n"))) for column in zip(*cells, strict=True)],
+        sheet.text,
+        out.width,
     )
-    for place, (header, width) in enumerate(zip(cells[0], widths, strict=True)):
-        table.add_column(header, justify="left" if place in sheet.text else "right", width=width, overflow="fold")
-    for row in cells[1:]:
-        table.add_row(*row)
-    console(width=out.width + max(excess, 0)).print(table)
+
+    def parts(cell: str, width: int) -> list[str]:
+        if cell_len(cell) <= width and "\n" not in cell:
+            return [cell]
+        return [line.plain.rstrip() for line in Text(cell).wrap(out, width, overflow="fold")]
+
+    def padded(place: int, cell: str) -> str:
+        room = " " * (widths[place] - cell_len(cell))
+        return cell + room if place in sheet.text else room + cell
+
+    def lines(row: Sequence[str]) -> str:
+        stacked = zip_longest(*map(parts, row, widths), fillvalue="")
+        return "\n".join(_GAP.join(starmap(padded, enumerate(line))).rstrip() for line in stacked)
+
+    out.print(plain(sheet.title), style="bold")
+    if any(sheet.headers):
+        out.out(lines(cells[0]), style="bold")
+        out.out(("-" if out.options.ascii_only else "─") * len(_GAP.join(" " * width for width in widths)), style="dim")
+    if sheet.rows:
+        print("\n".join(map(lines, cells[1:])))
     for note in sheet.notes:
         out.print(plain(note), style="dim")
+
+
+def _fitted(widths: list[int], text: Collection[int], room: int) -> list[int]:
+    """Words make way. Numbers are never cut: where they still have no room, lines run past the edge."""
+    widths = [
+        min(width, max(room, _LEAST_TEXT_WIDTH)) if place in text else width for place, width in enumerate(widths)
+    ]
+    for _ in range(sum(widths) + len(_GAP) * (len(widths) - 1) - room if text else 0):
+        widest = max(text, key=widths.__getitem__)
+        widths[widest] -= widths[widest] > _LEAST_TEXT_WIDTH
+    return widths
 
 
 def as_csv(rows: Sequence[dict[str, object]]) -> str:

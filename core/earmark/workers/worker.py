@@ -52,7 +52,8 @@ class Worker:
         descriptor, log = tempfile.mkstemp(prefix="earmark-", suffix=".log")
         os.close(descriptor)
         self._log, self._stopping = Path(log), threading.Lock()
-        settings = dict.fromkeys(THREAD_VARIABLES, str(threads))
+        # Threads that spin while they wait can be ten times slower on a machine that is busy with other work.
+        settings = {**dict.fromkeys(THREAD_VARIABLES, str(threads)), "OMP_WAIT_POLICY": "PASSIVE"}
         with _starting:
             self._executor = ProcessPoolExecutor(1, initializer=inside.start, initargs=(os.getpid(), log), env=settings)
             started = self._executor.submit(os.getpid)

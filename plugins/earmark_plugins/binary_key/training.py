@@ -56,7 +56,7 @@ def fitted(settings: BinaryKey, examples: Examples) -> BinaryKeyModel:
     mixtures = {name: mixture for name, mixture in zip(classes, trained, strict=True) if mixture is not None}
     if not mixtures:
         raise InputError(f"The training references label no {', '.join(LAYERS)} to learn from")
-    kbm = pooled(list(mixtures.values()), weighted=False)
+    kbm = pooled(list(mixtures.values()))
 
     rankings = cached_each((TopGaussians(kbm, settings.features, settings.top), audio) for audio, _ in examples)
     counts = sum(

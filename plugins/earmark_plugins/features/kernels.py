@@ -1,4 +1,4 @@
-"""Compiled loops for deltas and window statistics, which as array code would copy the features many times."""
+"""Compiled loops for framing, deltas and window statistics, which as array code would copy the data many times."""
 
 import numpy as np
 from numba import njit
@@ -7,6 +7,24 @@ from numpy.typing import NDArray
 from earmark_plugins.features.spectra import Matrix
 
 _LEAST_VARIANCE = 1e-10  # below this a window is constant, and its skewness and kurtosis are 0
+
+
+@njit(cache=True)
+def tapered_frames(samples: Matrix, taper: Matrix, hop: int) -> Matrix:
+    out = np.empty(((len(samples) - len(taper)) // hop + 1, len(taper)), np.float32)
+    for t in range(len(out)):
+        frame, row = samples[t * hop :], out[t]
+        for j in range(len(taper)):
+            row[j] = frame[j] * taper[j]
+    return out
+
+
+@njit(cache=True)
+def squared_magnitudes(spectra: NDArray[np.complex64]) -> Matrix:
+    values, out = spectra.ravel(), np.empty(spectra.size, np.float32)
+    for at in range(len(out)):
+        out[at] = values[at].real ** 2 + values[at].imag ** 2
+    return out.reshape(spectra.shape)
 
 
 @njit(cache=True)

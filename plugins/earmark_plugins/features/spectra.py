@@ -63,12 +63,11 @@ def power_spectra(audio: Audio, window: int, hop: int) -> Iterator[Matrix]:
     """Blocks of frames × bins. Frame i is centred on the middle of hop i, with zeros beyond the ends."""
     from scipy.fft import rfft
 
+    from earmark_plugins.features.kernels import squared_magnitudes, tapered_frames
+
     taper = np.hamming(window).astype(np.float32)
     for samples in _framed_runs(audio, window, hop):
-        frames = np.lib.stride_tricks.sliding_window_view(samples, window)[::hop]
-        squares = rfft(frames * taper).view(np.float32)
-        np.square(squares, out=squares)
-        yield squares[:, 0::2] + squares[:, 1::2]
+        yield squared_magnitudes(rfft(tapered_frames(samples, taper, hop)))
 
 
 def _framed_runs(audio: Audio, window: int, hop: int) -> Iterator[Matrix]:

@@ -1,25 +1,29 @@
 """Training a mixture: a flat start, splitting, and EM with a variance floor."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
-from earmark import InputError, threads
-from earmark_plugins.mixtures.gaussians import Gaussians, Matrix, exponentiate
+from earmark import InputError
+from earmark_plugins.mixtures.gaussians import (
+    CHUNK_FRAMES,
+    Gaussians,
+    Matrix,
+    Weights,
+    in_chunks,
+    in_sixes,
+    new_panels,
+    packed,
+)
+from earmark_plugins.mixtures.kernels import product
 
 OBSERVATIONS_PER_GAUSSIAN = 20
 _GROWING_OBSERVATIONS_PER_GAUSSIAN = 200  # a sample this large places the components of a mixture that will split again
 _GROWING_STEPS = 4
 _SPLIT_DEVIATIONS = 0.2
-_CHUNK_FRAMES = 1 << 14  # fixed, so that the sums come out the same on any number of threads
 _LEAST_COUNT = 1e-3
-
-_blas = cache(ThreadpoolController)
 
 
 def supported_size(wanted: int, observations: int) -> int:
@@ -69,14 +73,13 @@ def split(mixture: Gaussians, size: int, rng: np.random.Generator) -> Gaussians:
 
 def em_step(mixture: Gaussians, frames: Matrix, floor: Matrix) -> Gaussians:
     """One re-estimation. A component that no frame chooses keeps its place, with next to no weight."""
-    chunks = [frames[first : first + _CHUNK_FRAMES] for first in range(0, len(frames), _CHUNK_FRAMES)]
-    with _blas().limit(limits=1), ThreadPoolExecutor(threads()) as pool:
-        sums = np.sum(list((pool.map if len(chunks) > 1 else map)(partial(_statistics, mixture), chunks)), 0)
+    weights = packed(mixture)
+    sums = np.sum(in_chunks(lambda chunk: _statistics(weights, frames[chunk]), len(frames)), 0)[: len(mixture)]
     counts = np.maximum(sums[:, -1:], _LEAST_COUNT)
     squares, means = np.split(sums[:, :-1] / counts, 2, axis=1)
     alive = counts > _LEAST_COUNT
     return Gaussians(
-        np.where(alive, means + mixture.centre, mixture.means).astype(np.float32),
+        np.where(alive, means + weights.centre, mixture.means).astype(np.float32),
         np.where(alive, np.maximum(squares - means**2, floor), mixture.variances).astype(np.float32),
         np.log(counts[:, 0] / counts.sum()).astype(np.float32),
     )
@@ -86,10 +89,10 @@ def trained_mixture(frames: Matrix, size: int, floor: Matrix, steps: int, rng: n
     """Grow a mixture on samples of the frames, then run `steps` EM steps on all of them."""
     size = supported_size(size, len(frames))
     order = rng.permutation(len(frames))
-    mixture = flat_start(frames[order[:_CHUNK_FRAMES]], floor)
+    mixture = flat_start(frames[order[:CHUNK_FRAMES]], floor)
     while len(mixture) < size:
         mixture = split(mixture, size, rng)
-        sample = frames[order[: max(_CHUNK_FRAMES, _GROWING_OBSERVATIONS_PER_GAUSSIAN * len(mixture))]]
+        sample = frames[order[: max(CHUNK_FRAMES, _GROWING_OBSERVATIONS_PER_GAUSSIAN * len(mixture))]]
         for _ in range(_GROWING_STEPS):
             mixture = em_step(mixture, sample, floor)
     for _ in range(steps):
@@ -97,10 +100,14 @@ def trained_mixture(frames: Matrix, size: int, floor: Matrix, steps: int, rng: n
     return mixture
 
 
-def _statistics(mixture: Gaussians, frames: Matrix) -> NDArray[np.float64]:
+def _statistics(weights: Weights, frames: Matrix) -> NDArray[np.float64]:
     """Σ responsibility · [x², x, 1] for each component: a second matrix product."""
-    sums = np.zeros((len(mixture), 2 * frames.shape[1] + 1))
-    for _, terms, scores in mixture.scores(frames):
-        terms /= exponentiate(scores, np.array([0, len(mixture)]))[1]
-        sums += scores.T @ terms
-    return sums
+    count, depth, _ = weights.panels.shape
+    part = new_panels(count, in_sixes(depth))
+    sums, shares = np.zeros(part.shape), np.zeros((0, 0), np.float32)
+    for _, terms, scores in weights.scores(frames):
+        shares = shares if len(shares) else np.zeros((len(terms), in_sixes(depth)), np.float32)
+        np.divide(terms, weights.exponentiate(scores)[1], out=shares[:, :depth])
+        product(shares.T, scores, part)
+        sums += part
+    return sums[:, :depth].transpose(0, 2, 1).reshape(-1, depth)

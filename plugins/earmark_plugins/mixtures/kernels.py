@@ -1,18 +1,35 @@
-"""Compiled loops around the matrix product. Each inner loop is written so that it vectorises."""
+"""The matrix product, and the compiled loops around it.
+
+A wide matrix is held in panels of `WIDTH` columns, as panels × rows × WIDTH, so that a panel lies together
+in the processor's cache. The loops check no bounds: `Gaussians` gives them shapes that fit.
+"""
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-_Matrix = NDArray[np.float32]
+from earmark_plugins.mixtures.vectors import (
+    WIDTH,
+    add_scaled,
+    filled,
+    first_lane,
+    larger,
+    largest,
+    load,
+    reaching,
+    store,
+    total,
+    without_peak,
+)
 
-_LANES = 64
-_LEAST_LOG = np.float32(-40)  # keeps exp() and its products clear of denormals, which are slow
-_REORDER = {"reassoc", "nsz", "nnan", "contract"}
+_Floats = NDArray[np.float32]
+
+ROWS = 6
+_LEAST_LOG = -40.0  # keeps exp() and its products clear of denormals, which are slow
 
 
 @njit(cache=True, nogil=True)
-def expand(frames: _Matrix, centre: _Matrix, terms: _Matrix) -> None:
+def expand(frames: _Floats, centre: _Floats, terms: _Floats) -> None:
     """Write [x², x, 1] of the centred frames."""
     width = len(centre)
     for t in range(len(frames)):
@@ -24,76 +41,79 @@ def expand(frames: _Matrix, centre: _Matrix, terms: _Matrix) -> None:
         values[width] = 1
 
 
-@njit(cache=True, nogil=True, fastmath=_REORDER, inline="always")
-def _lane_peaks(row: _Matrix, peaks: _Matrix) -> None:
-    """peaks[i] = max(row[i::len(peaks)])."""
-    lanes = len(peaks)
-    peaks[:] = -np.inf
-    for first in range(0, len(row), lanes):
-        run = row[first : first + lanes]
-        for lane in range(len(run)):
-            peaks[lane] = run[lane] if run[lane] > peaks[lane] else peaks[lane]
+@njit(cache=True, nogil=True)
+def product(left: _Floats, right: _Floats, out: _Floats) -> None:
+    """out = left @ right, with `right` and `out` in panels. The rows of `left` come in sixes."""
+    rows, depth = left.shape
+    for panel in range(len(right)):
+        for row in range(0, rows, ROWS):
+            s0 = s1 = s2 = s3 = s4 = s5 = filled(0)
+            for k in range(depth):
+                column = load(right, panel * right.shape[1] + k)
+                s0 = add_scaled(s0, left[row, k], column)
+                s1 = add_scaled(s1, left[row + 1, k], column)
+                s2 = add_scaled(s2, left[row + 2, k], column)
+                s3 = add_scaled(s3, left[row + 3, k], column)
+                s4 = add_scaled(s4, left[row + 4, k], column)
+                s5 = add_scaled(s5, left[row + 5, k], column)
+            at = panel * out.shape[1] + row
+            store(out, at, s0), store(out, at + 1, s1), store(out, at + 2, s2)
+            store(out, at + 3, s3), store(out, at + 4, s4), store(out, at + 5, s5)
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _insert(score: float, index: int, scores: _Matrix, indices: NDArray[np.int64]) -> None:
-    """Put a score into a list that is sorted from best to worst, with ties by index."""
-    at = len(scores) - 1
-    while at > 0 and (score > scores[at - 1] or (score == scores[at - 1] and index < indices[at - 1])):
-        scores[at], indices[at] = scores[at - 1], indices[at - 1]
-        at -= 1
-    scores[at], indices[at] = score, index
+@njit(cache=True, nogil=True)
+def top_k(scores: _Floats, out: NDArray[np.uint16]) -> None:
+    """The columns of each row's best scores, best first, with ties by index.
 
-
-@njit(cache=True, nogil=True, fastmath=_REORDER)
-def top_k(scores: _Matrix, out: NDArray[np.uint16]) -> None:
-    """The columns of each row's best scores. They lie in the lanes with the best peaks, so only those are searched."""
-    count = out.shape[1]
-    peaks, best, columns = np.empty(_LANES, np.float32), np.empty(count, np.float32), np.zeros(count, np.int64)
-    for t in range(len(scores)):
-        row = scores[t]
-        _lane_peaks(row, peaks)
-        best[:] = -np.inf
-        for lane in range(_LANES):
-            if peaks[lane] > best[-1]:
-                _insert(peaks[lane], lane, best, columns)
-        bar = best[-1]
-        best[:] = -np.inf
-        for lane in range(_LANES):
-            if peaks[lane] >= bar:
-                for column in range(lane, len(row), _LANES):
-                    score = row[column]
-                    if score >= bar and (score > best[-1] or (score == best[-1] and column < columns[-1])):
-                        _insert(score, column, best, columns)
+    The k best of the lanes' peaks are k scores of the row, so the least of them is a bar that few others reach.
+    """
+    (panels, rows, _), count = scores.shape, out.shape[1]
+    best = np.empty(count, np.float32)
+    for t in range(len(out)):
+        peaks, bar = load(scores, t), np.float32(np.inf)
+        for panel in range(1, panels):
+            peaks = larger(peaks, load(scores, panel * rows + t))
         for rank in range(count):
-            out[t, rank] = columns[rank]
+            bar = largest(without_peak(peaks, bar))
+            best[rank], out[t, rank] = -np.inf, rank
+        for panel in range(panels):
+            lanes = reaching(load(scores, panel * rows + t), bar)
+            while lanes:
+                lane, lanes = first_lane(lanes), lanes & (lanes - 1)
+                score, column = scores[panel, t, lane], panel * WIDTH + lane
+                passed = False
+                for rank in range(count):
+                    passed |= score > best[rank]
+                    held, place = best[rank], np.int64(out[t, rank])
+                    best[rank], out[t, rank] = score if passed else held, column if passed else place
+                    score, column = held if passed else score, place if passed else column
 
 
-@njit(cache=True, nogil=True, fastmath=_REORDER)
-def subtract_peaks(scores: _Matrix, bounds: NDArray[np.int64]) -> _Matrix:
-    """Lower each group of columns by its peak in that row, and return the peaks."""
-    peaks = np.empty((len(scores), len(bounds) - 1), np.float32)
-    for t in range(len(scores)):
-        for group in range(len(bounds) - 1):
-            run = scores[t, bounds[group] : bounds[group + 1]]
-            peak = run[0]
-            for j in range(len(run)):
-                peak = run[j] if run[j] > peak else peak
-            for j in range(len(run)):
-                lowered = run[j] - peak
-                run[j] = lowered if lowered > _LEAST_LOG else _LEAST_LOG
-            peaks[t, group] = peak
+@njit(cache=True, nogil=True)
+def subtract_peaks(scores: _Floats, bounds: NDArray[np.int64]) -> _Floats:
+    """Lower each group of panels by its peak in that row, and return the peaks."""
+    rows = scores.shape[1]
+    peaks = np.empty((rows, len(bounds) - 1), np.float32)
+    for group in range(len(bounds) - 1):
+        for t in range(rows):
+            lanes = filled(-np.inf)
+            for panel in range(bounds[group], bounds[group + 1]):
+                lanes = larger(lanes, load(scores, panel * rows + t))
+            peaks[t, group] = peak = largest(lanes)
+            for panel in range(bounds[group], bounds[group + 1]):
+                lowered = add_scaled(filled(-peak), 1, load(scores, panel * rows + t))
+                store(scores, panel * rows + t, larger(lowered, filled(_LEAST_LOG)))
     return peaks
 
 
-@njit(cache=True, nogil=True, fastmath=_REORDER)
-def group_sums(values: _Matrix, bounds: NDArray[np.int64]) -> _Matrix:
-    sums = np.empty((len(values), len(bounds) - 1), np.float32)
-    for t in range(len(values)):
-        for group in range(len(bounds) - 1):
-            run = values[t, bounds[group] : bounds[group + 1]]
-            total = np.float32(0)
-            for j in range(len(run)):
-                total += run[j]
-            sums[t, group] = total
+@njit(cache=True, nogil=True)
+def group_sums(values: _Floats, bounds: NDArray[np.int64]) -> _Floats:
+    rows = values.shape[1]
+    sums = np.empty((rows, len(bounds) - 1), np.float32)
+    for group in range(len(bounds) - 1):
+        for t in range(rows):
+            lanes = filled(0)
+            for panel in range(bounds[group], bounds[group + 1]):
+                lanes = add_scaled(lanes, 1, load(values, panel * rows + t))
+            sums[t, group] = total(lanes)
     return sums

@@ -1,0 +1,29 @@
+"""Campaigns on newsmix and on a corpus of its size. Each worker has one thread."""
+
+from pathlib import Path
+
+import earmark
+from harness import EARMARK, SHARED, Figure, clear_cache, mixed, process_seconds, wall_seconds
+
+TABLE = Path(__file__).parents[1] / "campaigns" / "2014-table2.toml"
+
+
+def figures(work):
+    corpus = mixed(work / "corpus", train=14, test=6, minutes=10)
+
+    def cold(*arguments):
+        command = [EARMARK, "run", *arguments, "--registry", work / "registry.db"]
+        return process_seconds(command, repeats=1, before=clear_cache)
+
+    yield Figure("`run newsmix`, six systems, from Opus", cold(SHARED / "audio" / "newsmix"), limit=360)
+    one, two = cold(corpus, "--jobs", 1), cold(corpus, "--jobs", 2)
+    yield Figure("`run`, two jobs", two, "s", "one job", one, speedup=1.7)
+    again = process_seconds([EARMARK, "run", corpus, "--registry", work / "registry.db"])
+    yield Figure("`run`, finished already", again, limit=2)
+    again = wall_seconds(lambda: earmark.run_campaign(earmark.load_campaign(corpus), work / "registry.db"))
+    yield Figure("`earmark.run_campaign()`, finished already", again)
+
+    (cosine := work / "cosine.toml").write_text('[[systems]]\nname = "bk-primary"\ngrid.gaussians = [128, 256, 512]\n')
+    yield Figure(
+        "2014 Table 2: 15 cells over its 3 cosine cells", cold(TABLE, corpus) / cold(cosine, corpus), "×", limit=1.5
+    )

@@ -1,0 +1,54 @@
+"""`score` and `convert` on 160 h and on ten times that, as whole processes, beside two other scorers."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import earmark
+from harness import EARMARK, SHARED, Figure, process_seconds, wall_seconds
+
+PYANNOTE = """
+import sys
+from pyannote.database.util import load_rttm, load_uem
+from pyannote.metrics.identification import IdentificationErrorRate
+references, systems, regions = load_rttm(sys.argv[1]), load_rttm(sys.argv[2]), load_uem(sys.argv[3])
+metric = IdentificationErrorRate(collar=2)
+for name, reference in references.items():
+    metric(reference, systems[name], uem=regions[name])
+print(abs(metric))
+"""
+
+
+def pair(folder, hours):
+    script = SHARED / "annotations" / "make_pair.py"
+    subprocess.run(
+        [sys.executable, script, folder, f"--hours={hours}", f"--files={hours * 15 // 16}"],
+        check=True,
+        capture_output=True,
+    )
+    return folder / "ref.rttm", folder / "hyp.rttm", folder / "all.uem"
+
+
+def figures(work):
+    reference, system, uem = files = pair(work / "usual", 160)
+    ours = process_seconds([EARMARK, "score", reference, system, "--uem", uem])
+    spyder = [Path(sys.executable).with_name("spyder"), reference, system, "--uem", uem, "--collar", 1]
+    yield Figure("`score`, 160 h", ours, "s", "spy-der", process_seconds(spyder), speedup=2)
+    theirs = process_seconds([sys.executable, "-c", PYANNOTE, *files], repeats=1)
+    yield Figure("`score`, 160 h", ours, "s", "pyannote.metrics", theirs, speedup=50)
+    usual = wall_seconds(lambda: earmark.score(reference, system, uem=uem).to_json())
+    yield Figure("`earmark.score()`, 160 h", usual)
+    yield Figure("`convert` to CSV, 160 h", process_seconds([EARMARK, "convert", reference, work / "a.csv", "--force"]))
+    yield Figure(
+        "`score`, 160 h, CSV references", process_seconds([EARMARK, "score", work / "a.csv", system, "--uem", uem])
+    )
+
+    reference, system, uem = pair(work / "tenfold", 1600)
+    tenfold = process_seconds([EARMARK, "score", reference, system, "--uem", uem], repeats=2)
+    yield Figure("`score`, 1,600 h", tenfold, limit=round(10 * ours, 1))
+    tenfold = wall_seconds(lambda: earmark.score(reference, system, uem=uem).to_json(), repeats=2)
+    yield Figure("`earmark.score()`, 1,600 h", tenfold, limit=round(12 * usual, 1))
+    yield Figure(
+        "`convert` to CSV, 1,600 h",
+        process_seconds([EARMARK, "convert", reference, work / "a.csv", "--force"], repeats=1),
+    )
