@@ -28,6 +28,7 @@ CLEAN = {
     "clock.csv": "start,end,class\n0:00.5,00:00:09.900,sp\n1:01,0:01:15.25,mu\n",
     "units.csv": "start_ms,End (ms),label\n500,9900,sp\n61000,75250,mu\n",
     "excel.csv": "sep=;\nShow 12;;\n;;\nStart time (s);End time (s);Label;\n0,5;9,9;sp;\n;;\n61;75,25;mu;\n",
+    "two-headers.csv": "start,end,label\n(ms),(ms),\n500,9900,sp\n61000,75250,mu\nTotal,,\n",
     "quoted.csv": '"start","end","label"\n"0,5","9,9","sp"\n"61","75,25","mu"\n',
     "title.csv": "Labels of show 12\n\n0.5,9.9,sp\n# checked\n61,75.25,mu\n",
     "joined.csv": "start,end,label\n0.5,9.9,sp\nstart,end,label\n61,75.25,mu\n",
@@ -64,6 +65,7 @@ def test_reads_the_right_records(name):
         ("a.csv", 'start,end,label\n0,1,"sp\n2,3,mu\n', "line 2: a quotation mark"),
         ("a.csv", "file,start,end,label\nx,0,1,sp\n,2,3,mu\n", "line 3: the recording's id is missing"),
         ("a.tsv", "0\t5\tsp\n5\t1,234\tmu\n", "line 2: '1,234' could be 1.234 s or 1234 s"),
+        ("a.tsv", "#DIV/0!\t5\tsp\n5\t9\tmu\n", "line 1: '#DIV/0!' is not a time"),
         ("a.lab", "0 500000 sp\n", "line 1: 500000 could be seconds or HTK"),
         ("a.txt", "some prose\nand more\n", "line 1: "),
         ("a.rttm", "SPEAKER my show 1 0 1 <NA> <NA> sp <NA>\n", "line 1: .*%20"),
@@ -84,6 +86,11 @@ def test_other_encodings_are_named(encoding):
     Path("a.txt").write_text("0\t1\tmúsica\n", encoding)
     with pytest.raises(InputError, match=r"a\.txt, line 1: .*save the file as UTF-8"):
         read_labels("a.txt")
+
+
+@pytest.mark.parametrize("time", ["1,200.5", "1.200,5", "1 200,5", "20:00,5"])
+def test_thousands_separators_before_a_decimal_mark(time):
+    assert read_labels(write("a.tsv", f"1\t{time}\tsp\n")).timelines["a"].end == 1200.5
 
 
 def test_a_clip_with_no_event_is_a_recording():

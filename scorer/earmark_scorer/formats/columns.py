@@ -50,7 +50,7 @@ def _heading(cell: str) -> tuple[str, float]:
     """A column's name without filler, and its unit: `Start time (ms)` is `start`, in 0.001 s."""
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower())
     clock = "ss" in words
-    unit = next((_UNITS[word] for word in words[1:] if word in _UNITS and not clock), 1.0)
+    unit = next((_UNITS[word] for word in words if word in _UNITS and not clock), 1.0)
     unit = 1e-3 if "msec" in words and not clock else unit
     rest = [word for word in words if word not in _FILLER and word not in _UNITS]
     return "".join(rest[:1] + [word for word in rest[1:] if word != "in"]), unit
@@ -60,6 +60,11 @@ def is_header(row: Row) -> bool:
     names = {_heading(cell)[0] for cell in row}
     known = [role for role in ("start", "end", "duration") if names & {*" ".join(_NAMES[role]).split()}]
     return len(known) > 1 and not any(map(is_time, row))
+
+
+def is_units(row: Row) -> bool:
+    """A second header row, such as `s, s` or `(ms), (ms)`."""
+    return sum(map(bool, row)) > 1 and not any(_heading(cell)[0] for cell in row)
 
 
 def from_header(header: Row, rows: Sequence[Row]) -> Columns:

@@ -5,16 +5,19 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from ..errors import InputError, at_line
-from .columns import Columns, Row, from_cells, from_header, is_header, names_audio, unknown_header
+from .columns import Columns, Row, from_cells, from_header, is_header, is_units, names_audio, unknown_header
 from .text import read_text
 from .times import is_time
 
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _SAMPLE_ROWS = 200
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0¡¿]+[!?]|#N/A|#{4,}")
+
+Numbered = list[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -30,24 +33,14 @@ def read_table(path: Path, *, fixed: bool) -> Table:
     """`fixed` is for formats in which start and end come first, and a label runs to the end of its line."""
     text = re.sub(r'\A"?sep=."?(?=\n)', "", read_text(path).replace("\N{NO-BREAK SPACE}", " "))
     separator = max(_SEPARATORS, key=lambda separator: _fit(path, text, separator))
-    numbered = list(_split(path, text, separator))
-    first = next((at for at, (_, row) in enumerate(numbered) if _is_record(row) and not _is_note(row)), len(numbered))
-    top = next((at for at in range(first) if is_header(numbered[at][1])), None)
-    body = numbered if top is None else [one for one in numbered[top:] if one[1] != numbered[top][1]]
-    if top is None and separator == " ":
-        body = [(line, _label_rejoined(row)) for line, row in body]
-    line = numbered[top][0] if top is not None else numbered[first][0] if first < len(numbered) else 0
-    try:
-        if top is not None:
-            columns = from_header(_uncommented(numbered[top][1]), [row for _, row in body])
-        elif sample := [row for _, row in body[first:][:_SAMPLE_ROWS] if _is_record(row) and not _is_note(row)]:
-            columns = from_cells(sample, times_first=fixed)
-        else:
-            columns = Columns({"start": 0, "end": 1, "label": 2}, 3)
-    except InputError as error:
-        raise at_line(path, line, str(error)) from None
-    if top is None and first < len(numbered):
-        body = [one for one in body[:first] if not _is_title(path, *one, columns)] + body[first:]
+    rows = list(_split(path, text, separator))
+    first = next((at for at, (_, row) in enumerate(rows) if _is_record(row) and not _is_note(row)), len(rows))
+    top = next((at for at in range(first) if is_header(rows[at][1])), None)
+    if top is not None:
+        columns, body = _under_header(path, rows[top:])
+    else:
+        rows = [(line, _label_rejoined(row)) for line, row in rows] if separator == " " else rows
+        columns, body = _without_header(path, rows[:first], rows[first:], fixed)
     text_first = columns.places.get("recording") == 0 or columns.places["label"] == 0
     body = [one for one in body if not _is_note(one[1]) or (text_first and _is_hash_name(one[1]))]
     for line, row in body:
@@ -55,7 +48,32 @@ def read_table(path: Path, *, fixed: bool) -> Table:
             hint = "; put a decimal comma or a label with a comma in quotes" if separator == "," else ""
             raise at_line(path, line, f"expected {columns.width} cells and found {len(row)}{hint}")
         row += [""] * (columns.width - len(row))
+    if len(body) > 1 and _is_total(body[-1][1], columns):
+        body.pop()
     return Table(columns, [row for _, row in body], [line for line, _ in body])
+
+
+def _under_header(path: Path, rows: Numbered) -> tuple[Columns, Numbered]:
+    """Files that were joined end to end repeat their header."""
+    line, header = rows[0]
+    body = [one for one in rows if one[1] != header]
+    if body and is_units(body[0][1]):
+        header = list(map(" ".join, zip_longest(header, body.pop(0)[1], fillvalue="")))
+    try:
+        return from_header(_uncommented(header), [row for _, row in body]), body
+    except InputError as error:
+        raise at_line(path, line, str(error)) from None
+
+
+def _without_header(path: Path, above: Numbered, records: Numbered, fixed: bool) -> tuple[Columns, Numbered]:
+    if not records:
+        return Columns({"start": 0, "end": 1, "label": 2}, 3), above
+    sample = [row for _, row in records[:_SAMPLE_ROWS] if _is_record(row) and not _is_note(row)]
+    try:
+        columns = from_cells(sample, times_first=fixed)
+    except InputError as error:
+        raise at_line(path, records[0][0], str(error)) from None
+    return columns, [one for one in above if not _is_title(path, *one, columns)] + records
 
 
 def _split(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -102,7 +120,16 @@ def _is_record(row: Row) -> bool:
 
 def _is_note(row: Row) -> bool:
     """A comment, or the frequency range that Audacity writes under a label."""
-    return row[0].startswith(("#", ";;")) or row[0] == "\\"
+    comment = row[0].startswith(("#", ";;", "```")) and not (
+        len(row) > 1 and _SPREADSHEET_ERROR.fullmatch(row[0]) and any(map(is_time, row))
+    )
+    return comment or row[0] == "\\"
+
+
+def _is_total(row: Row, columns: Columns) -> bool:
+    return row[0].lower().rstrip(":") in ("total", "totals", "sum") and (
+        columns.places["label"] == 0 or not row[columns.places["label"]]
+    )
 
 
 def _is_hash_name(row: Row) -> bool:
@@ -117,7 +144,7 @@ def _is_title(path: Path, line: int, row: Row, columns: Columns) -> bool:
     if len(row) == 1 and "recording" in columns.places and names_audio(row[0]):
         return False
     times = [row[place] for role in ("start", "end") if (place := columns.places[role]) < len(row)]
-    if any(re.match(r"[-+.]?\d|nan$|inf$", cell, re.IGNORECASE) for cell in times):
+    if any(re.match(r"[-+.]?\d|nan$|inf$|#", cell, re.IGNORECASE) for cell in times):
         return False
     if len(row) == columns.width and len(set(row)) > 1:
         raise at_line(path, line, str(unknown_header(row)))

@@ -16,11 +16,18 @@ _TIME = re.compile(
     r"((?<!:)[+-])?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?)(?: ?s)?",
     re.IGNORECASE,
 )
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,. '\u202f])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def is_time(cell: str) -> bool:
-    return _TIME.fullmatch(cell.strip()) is not None
+    return _TIME.fullmatch(_ungrouped(cell.strip())) is not None
+
+
+def _ungrouped(cell: str) -> str:
+    """1,200.5 without its thousands separator, which the decimal mark after it makes plain."""
+    found = _GROUPED.fullmatch(cell)
+    return cell.replace(found[1], "") if found else cell
 
 
 def _one(index: int, cell: str) -> float:
@@ -50,7 +57,7 @@ def seconds(*columns: Sequence[str] | Sequence[bytes]) -> Times:
     with suppress(ValueError):
         return np.array([np.fromiter(map(float, column), np.float64, len(column)) for column in columns])
     cells = [
-        (cell.decode() if isinstance(cell, bytes) else str(cell)).strip()
+        _ungrouped((cell.decode() if isinstance(cell, bytes) else str(cell)).strip())
         for row in zip(*columns, strict=True)
         for cell in row
     ]
