@@ -1,0 +1,31 @@
+# Each target sets up what it needs in .venv. Only `registry` and `benchmarks` install PyTorch.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: demo test registry benchmarks
+.PRECIOUS: $(VENV)/with-%
+
+demo: $(VENV)/installed
+	$(BIN)/earmark demo
+
+test: $(VENV)/with-test
+	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+registry: $(VENV)/with-pomegranate
+	$(if $(CORPUS),,$(error Give the corpus folder: make registry CORPUS=path/to/newsmix))
+	$(BIN)/python recipes/publish.py "$(CORPUS)"
+
+benchmarks: $(VENV)/with-peers
+	$(BIN)/python benchmarks/run.py $(ONLY)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/with-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
