@@ -140,8 +140,6 @@ def write_labels(
     A path with a suffix is one file, whose format the suffix names unless `format` does. Any other is a folder.
     """
     chosen, plan = planned_files(path, timelines, formats, format)
-    if not hasattr(chosen, "write"):
-        raise InputError(f"{path}: this format can be read, and not written")
     if not overwrite and (taken := [file for file in plan if file.exists() and file.stat().st_size]):
         raise InputError(f"{taken[0]}: is already there; to replace it, give --force (in Python, overwrite=True)")
     with drafts_of(list(plan)) as drafts:

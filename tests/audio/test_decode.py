@@ -1,5 +1,6 @@
 """One decoder for every file: the same 16 kHz mono samples, or a message that names the file."""
 
+import sys
 from pathlib import Path
 
 import av
@@ -96,3 +97,9 @@ def test_kept_stretches_are_joined():
     samples = noise(20)
     kept = Audio(write_audio("a.wav", samples, subtype="FLOAT"), keep=[(1, 9), (15, 16)]).samples()
     assert np.array_equal(kept, np.r_[samples[RATE : 9 * RATE], samples[15 * RATE : 16 * RATE]])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_that_is_no_text_is_refused():
+    with pytest.raises(InputError, match="old encoding"):
+        Audio(write_audio("a.wav", noise(1)).rename("caf\udce9.wav")).samples()

@@ -143,3 +143,23 @@ def test_an_outside_command_competes_and_is_measured(corpus, cold_cache):
     assert "no licence" in broken["error"]
     assert "tool (command, sp only)" in cli("leaderboard").stdout
     assert not Path("hacked").exists()
+
+
+def test_a_worker_that_holds_a_large_model_is_kept(corpus, cold_cache):
+    write_plugin("""
+        held = []
+        @dataclass(frozen=True)
+        class Large:
+            def segment(self, audio):
+                if not held:
+                    held.append(np.ones(45_000_000))
+                    time.sleep(1.1)
+                with open("pids", "a") as file:
+                    print(os.getpid(), file=file)
+                return Timeline()
+        @hookimpl
+        def earmark_segmenters():
+            return {"large": Large()}
+    """)
+    [row] = cli_json("run", corpus, "--plugin", "plugin.py", "-s", "large", "--jobs", 1)
+    assert len(set(Path("pids").read_text().split())) == 1 and row["peak_mb"] > 360

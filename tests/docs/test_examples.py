@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from examples import blocks, follow
-from support import ROOT, cli_json, write, write_audio
 
 from earmark.plugins.samples import programme
+from examples import blocks, follow
+from support import ROOT, cli_json, write, write_audio
 
 PROGRAMS = Path(sys.executable).parent
 pytestmark = pytest.mark.xdist_group("demo")

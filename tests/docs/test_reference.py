@@ -3,12 +3,12 @@
 import re
 
 import pytest
-from support import ROOT
 
 import earmark
 import earmark_scorer
 from earmark.cli.app import app, corpus
 from earmark.plugins import hooks
+from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXT = {page.name: page.read_text("utf-8") for page in PAGES}

@@ -113,4 +113,5 @@ def test_a_format_plugin_serves_score_and_convert():
     """)
     cli("convert", write("a.min", "0\n2\n"), "a.txt", "--plugin", "plugin.py")
     assert cli_json("score", "a.txt", write("b.min", "0\n"), "--plugin", "plugin.py")["miss"] == 50
+    assert "plugin.py, line" in cli("score", "a.txt", write("x.min", "one"), "--plugin", "plugin.py", status=2).stderr
     assert "read, and not written" in cli("convert", "a.txt", "c.min", "--plugin", "plugin.py", status=2).stderr

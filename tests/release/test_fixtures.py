@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 from pytest import approx
-from support import ROOT, cli_json, write
 
 from earmark import leaderboards, run_details, segment, submit
+from support import ROOT, cli_json, write
 
 RELEASES = sorted((Path(__file__).parent / "fixtures").iterdir())
 

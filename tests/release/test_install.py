@@ -8,6 +8,7 @@ import venv
 from pathlib import Path
 
 import pytest
+
 from examples import blocks, follow, shell
 from support import DEMO_AUDIO, ROOT
 

@@ -35,6 +35,8 @@ def decode(path: Path) -> Iterator[Samples]:
     """Stream a file. One that is missing, empty, cut short, not audio or not finite raises InputError."""
     if not path.is_file():
         raise InputError(f"{path}: no such audio file")
+    if re.search("[\ud800-\udfff]", str(path)):
+        raise InputError(f"{path}: the name is in an old encoding, which label files cannot hold; rename it")
     if path.stat().st_size == 0:
         raise InputError(f"{path}: the file is empty")
     empty = True

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 import earmark
 from earmark.cli.options import REGISTRY, Collar, CorpusName, Json, Layers, PluginFiles, RegistryFile, listed
-from earmark.views.terminal import console, print_json, tell, tell_written
+from earmark.views.terminal import print_json, tell, tell_written
 
 if TYPE_CHECKING:
     from earmark.plugins.catalog import Catalog
@@ -135,7 +135,7 @@ def show(
     if json:
         print_json(details.to_json(metrics))
     else:
-        print_sheets(run_sheets(details, metrics, console().width))
+        print_sheets(run_sheets(details, metrics))
 
 
 def report(

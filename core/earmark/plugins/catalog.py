@@ -17,8 +17,8 @@ from typing import Any
 import pluggy
 
 from earmark.plugins import hooks
-from earmark.plugins.guard import muted, one_line, trimmed_traceback
-from earmark_scorer import METRICS, EarmarkWarning, InputError
+from earmark.plugins.guard import GuardedFormat, guarded_metric, muted, trimmed_traceback
+from earmark_scorer import FORMATS, METRICS, EarmarkWarning, InputError
 
 KINDS = ("segmenter", "feature", "metric", "format")
 _HOOKS = [f"earmark_{kind}s" for kind in KINDS]
@@ -113,18 +113,22 @@ class Catalog:
     def metrics(self) -> dict[str, Any]:
         """The metrics by name, with those from outside made harmless."""
         found = {name: plugin.value for name, plugin in self.of_kind("metric").items()}
-        return {name: one if one is METRICS.get(name) else partial(_measure, name, one) for name, one in found.items()}
+        return {
+            name: one if one is METRICS.get(name) else partial(guarded_metric, name, one) for name, one in found.items()
+        }
 
     @property
     def formats(self) -> dict[str, Any]:
-        return {name: plugin.value for name, plugin in self.of_kind("format").items()}
+        """The formats by name, with those from outside made harmless."""
+        found = {name: plugin.value for name, plugin in self.of_kind("format").items()}
+        return {name: one if one is FORMATS.get(name) else GuardedFormat(name, one) for name, one in found.items()}
 
     def writer(self, name: str) -> Any:
         """The format of this name, in any letter case, if it can be written."""
-        format = self.get("format", name if name in self.formats else name.lower()).value
-        if not hasattr(format, "write"):
+        plugin = self.get("format", name if name in self.formats else name.lower())
+        if not hasattr(plugin.value, "write"):
             raise InputError(f"The format {name} can be read, and not written")
-        return format
+        return self.formats[plugin.name]
 
     def _offered(self, kind: str, origin: Origin, manager: pluggy.PluginManager) -> Mapping[str, object]:
         hook = f"earmark_{kind}s"
@@ -183,14 +187,3 @@ def _fault(kind: str, name: object, value: object) -> str | None:
     if kind == "format":
         return None if hasattr(value, "suffixes") and hasattr(value, "read") else "needs suffixes and read()"
     return None if callable(value) else "cannot be called"
-
-
-def _measure(name: str, metric: Callable[[Any], Any], tally: object) -> float | None:
-    """A metric's value. One that fails is undefined, so that it cannot take a leaderboard down."""
-    try:
-        with muted():
-            value = metric(tally)
-        return float(value) if value is not None and abs(value) < float("inf") else None
-    except (Exception, SystemExit) as error:
-        warnings.warn(f"Metric {name} failed: {one_line(error)}", EarmarkWarning, stacklevel=2)
-        return None

@@ -13,15 +13,16 @@ from earmark.views.board import remarks
 from earmark.views.names import figure, heading, scoring_text
 from earmark.views.score import score_sheets
 from earmark.views.sheets import UNDEFINED, Sheet, clock, rate, small
+from earmark.views.terminal import console
 from earmark_scorer import Metric
 from earmark_scorer.vocabulary import in_order
 
-_SHADES = "·░▒▓█"
+_SHADES, _PLAIN_SHADES = "·░▒▓█", ".:+*#"
 _SAMPLES_A_CELL = 8
 _MOST_DRAWN_LAYERS = 12
 
 
-def run_sheets(details: Details, metrics: Mapping[str, Metric], width: int) -> Iterator[Sheet]:
+def run_sheets(details: Details, metrics: Mapping[str, Metric]) -> Iterator[Sheet]:
     run = details.run
     yield Sheet(f"Run {run.id}: {run.label}", ["", ""], [list(fact) for fact in _facts(run) if fact[1]], (0, 1))
     if run.error is not None:
@@ -37,7 +38,7 @@ def run_sheets(details: Details, metrics: Mapping[str, Metric], width: int) -> I
         yield Sheet(
             "The longest errors", ["Recording", "Start", "End", "Seconds", "Reference", "System"], rows, (0, 4, 5)
         )
-    yield from _strips(details, width)
+    yield from _strips(details)
 
 
 def _facts(run: Run) -> Iterator[tuple[str, str]]:
@@ -61,7 +62,7 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _strips(details: Details, width: int) -> Iterator[Sheet]:
+def _strips(details: Details) -> Iterator[Sheet]:
     """Each layer along one recording, the reference above the system."""
     recording, output = details.recording, details.output
     if recording is None or output is None:
@@ -72,13 +73,13 @@ def _strips(details: Details, width: int) -> Iterator[Sheet]:
     start, end = recording.span[0], recording.span[1] if recording.region else max(recording.span[1], output.end)
     if not layers or end <= start:
         return
-    cells = max(20, width - min(10, max(map(len, layers))) - len("  sys  "))
+    cells = max(20, console().width - min(10, max(map(len, layers))) - len("  sys  "))
     times = start + (np.arange(cells * _SAMPLES_A_CELL) + 0.5) * (end - start) / (cells * _SAMPLES_A_CELL)
-    rows = []
+    rows, shades = [], _PLAIN_SHADES if console().options.ascii_only else _SHADES
     for layer in layers:
         for side, timeline in (("ref", recording.reference), ("sys", output)):
             shares = labels_at(timeline, times, [layer]).reshape(cells, -1).mean(axis=1)
-            strip = "".join(_SHADES[shade] for shade in np.ceil(shares * (len(_SHADES) - 1)).astype(int))
+            strip = "".join(shades[shade] for shade in np.ceil(shares * (len(shades) - 1)).astype(int))
             rows.append([layer if side == "ref" else "", side, strip])
     yield Sheet(
         f"Timeline of {recording.id}", ["", "", clock(start) + clock(end).rjust(cells - len(clock(start)))], rows

@@ -23,6 +23,10 @@ _SAMPLE_S = 0.02
 _SCAN_SHARE = 0.01  # of the time may go on looking for a worker's children
 _MEMORY_SHARE = 0.9
 _CRASH_FRAME = re.compile(r'File "(.*)", line (\d+) in (.*)')
+_ENVIRONMENT = {
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # loky would swap a worker that holds a large model for an unwatched one
+    "OMP_WAIT_POLICY": "PASSIVE",  # threads that spin while they wait can be ten times slower on a busy machine
+}
 _starting = threading.Lock()
 
 
@@ -52,8 +56,7 @@ class Worker:
         descriptor, log = tempfile.mkstemp(prefix="earmark-", suffix=".log")
         os.close(descriptor)
         self._log, self._stopping = Path(log), threading.Lock()
-        # Threads that spin while they wait can be ten times slower on a machine that is busy with other work.
-        settings = {**dict.fromkeys(THREAD_VARIABLES, str(threads)), "OMP_WAIT_POLICY": "PASSIVE"}
+        settings = dict.fromkeys(THREAD_VARIABLES, str(threads)) | _ENVIRONMENT
         with _starting:
             self._executor = ProcessPoolExecutor(1, initializer=inside.start, initargs=(os.getpid(), log), env=settings)
             started = self._executor.submit(os.getpid)

@@ -22,7 +22,7 @@ def main(
     leave_out: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A file of groups to skip, one a line.")
     ] = None,
-    steps: Annotated[int, typer.Option(min=1, help="Each trains on four minutes of fresh mixtures.")] = 20000,
+    steps: Annotated[int, typer.Option(min=1, help="Each trains on four minutes of fresh mixtures.")] = 40000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     bfloat16: Annotated[bool, typer.Option(help="Twice as fast on processors that have it, else slow.")] = False,
 ) -> None:
