@@ -34,6 +34,7 @@ FILES = {
     "a.flac": lambda name: write_audio(name, tone(440, SECONDS, 44100), 44100),
     "a.ogg": lambda name: write_audio(name, tone(440, SECONDS, 22050), 22050),
     "a.opus": lambda name: write_audio(name, tone(440, SECONDS), format="OGG", subtype="OPUS"),
+    "48k.opus": lambda name: encode(name, "libopus"),
     "a.pcm": lambda name: write_audio(name, tone(440, SECONDS), format="RAW", subtype="PCM_16"),
     "a.mp3": lambda name: encode(name, "libmp3lame"),
     "a.aac": lambda name: encode(name, "aac", 32000, "mono"),
@@ -52,7 +53,7 @@ def test_every_container_gives_the_tone(name):
     assert middle.std() == approx(0.3 / np.sqrt(2), rel=0.1)
 
 
-@pytest.mark.parametrize("name", ["8k.wav", "a.flac", "a.ogg", "a.opus", "a.mp3", "a.m4a", "eight.mkv"])
+@pytest.mark.parametrize("name", ["8k.wav", "a.flac", "a.ogg", "a.opus", "48k.opus", "a.mp3", "a.m4a", "eight.mkv"])
 def test_a_file_that_is_cut_short_is_refused(name):
     path = FILES[name](name)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
@@ -103,3 +104,19 @@ def test_kept_stretches_are_joined():
 def test_a_name_that_is_no_text_is_refused():
     with pytest.raises(InputError, match="old encoding"):
         Audio(write_audio("a.wav", noise(1)).rename("caf\udce9.wav")).samples()
+
+
+@pytest.mark.parametrize("subtype", ["VORBIS", "OPUS"])
+def test_a_chained_ogg_is_read_to_its_end(subtype):
+    links = [write_audio(f"{hz}.ogg", tone(hz, 3), subtype=subtype).read_bytes() for hz in (440, 880)]
+    Path("radio.ogg").write_bytes(b"".join(links))
+    samples = Audio("radio.ogg").samples()
+    assert len(samples) / RATE == approx(6, abs=0.1)
+    assert np.abs(np.fft.rfft(samples[4 * RATE : 5 * RATE])).argmax() == 880
+
+
+def test_a_flac_file_that_states_no_length_is_whole():
+    data = bytearray(write_audio("a.flac", noise(10)).read_bytes())
+    data[22:26] = bytes(4)
+    Path("a.flac").write_bytes(data)
+    assert Audio("a.flac").duration == 10

@@ -46,7 +46,9 @@ def test_every_built_in_plugin_and_parameter_is_documented():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", TEXT[page.name]):
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"(?s)```.*?```", "", TEXT[page.name])
+    ):
         file = page.parent / target if target else page
         assert file.exists(), target
         if anchor:

@@ -24,6 +24,8 @@ _RATES = range(1000, 768_001)
 _LIBSNDFILE = frozenset(".aif .aiff .au .bwf .caf .flac .oga .ogg .opus .rf64 .sph .w64 .wav".split())
 _SIZE_MISMATCH = re.compile(r"(?:data|SSND|Data Size)\s*: (\d+) \(should be (\d+)\)")
 _UNKNOWN_SIZE = range(0x7FFF0000, 0x80000001), range(0xFFFF0000, 0x100000000)  # headers written to a pipe
+_NO_LENGTH = 1 << 62
+_OGG_SERIAL = slice(14, 18)  # where a page's header names its stream
 
 
 def is_audio(path: Path) -> bool:
@@ -73,22 +75,39 @@ def _resampled(blocks: Iterable[Samples], rate: int) -> Iterator[Samples]:
 
 
 def _native_blocks(path: Path) -> Iterator[tuple[int, Samples]]:
-    sound = _open_sound(path)
-    if sound is None:
-        from earmark.audio.containers import container_blocks
+    if (sound := _open_sound(path)) is not None:
+        with sound:
+            if _is_cut_short(sound):
+                raise InputError(f"{path}: the file is cut short")
+            if _suits_libsndfile(sound, path):
+                yield from _sound_blocks(sound, path)
+                return
+    from earmark.audio.containers import container_blocks
 
-        yield from container_blocks(path, BLOCK_SAMPLES)
-        return
-    with sound:
-        if _is_cut_short(sound):
-            raise InputError(f"{path}: the file is cut short")
-        try:
-            # numpy turns 16-bit samples into floats four times as fast as libsndfile does.
-            whole = sound.subtype == "PCM_16"
-            while len(block := sound.read(BLOCK_SAMPLES, dtype="int16" if whole else "float32", always_2d=True)):
-                yield sound.samplerate, block * np.float32(2**-15) if whole else block
-        except soundfile.LibsndfileError as error:
-            raise InputError(f"{path}: the file is damaged or cut short ({error.error_string})") from None
+    yield from container_blocks(path, BLOCK_SAMPLES)
+
+
+def _suits_libsndfile(sound: soundfile.SoundFile, path: Path) -> bool:
+    """It fails on FLAC of no stated length, and stops after the first stream of a chained Ogg, as radio dumps are.
+
+    It is also half as fast as FFmpeg on Opus, so it keeps only the Ogg that it spares from resampling.
+    """
+    if sound.format != "OGG":
+        return bool(sound.frames < _NO_LENGTH)
+    with path.open("rb") as file:
+        first = file.read(18)
+        file.seek(max(0, path.stat().st_size - (1 << 16)))  # no page is longer
+        last = b"OggS" + file.read().rpartition(b"OggS")[2]
+    return sound.samplerate == SAMPLE_RATE and first[_OGG_SERIAL] == last[_OGG_SERIAL]
+
+
+def _sound_blocks(sound: soundfile.SoundFile, path: Path) -> Iterator[tuple[int, Samples]]:
+    whole = sound.subtype == "PCM_16"  # numpy turns these into floats four times as fast as libsndfile does
+    try:
+        while len(block := sound.read(BLOCK_SAMPLES, dtype="int16" if whole else "float32", always_2d=True)):
+            yield sound.samplerate, block * np.float32(2**-15) if whole else block
+    except soundfile.LibsndfileError as error:
+        raise InputError(f"{path}: the file is damaged or cut short ({error.error_string})") from None
 
 
 def _open_sound(path: Path) -> soundfile.SoundFile | None:

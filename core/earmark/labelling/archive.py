@@ -66,7 +66,7 @@ def segment_files(
     results: dict[Path, FileResult] = {}
     for done, (audio, own) in enumerate(outputs.items()):
         progress("Checking earlier outputs", done, len(outputs))
-        with _noting(results, audio):
+        with _noting(results, audio, audio):
             if own.origin.stamp and own.are_current():
                 results[audio] = FileResult(audio, "up to date", own.labels)
     left = [audio for audio in places if audio not in results]
@@ -75,7 +75,7 @@ def segment_files(
     else:
         finished = _in_workers(left, choice, scores, jobs, progress)
     for audio, labelled in finished:
-        with _noting(results, audio):
+        with _noting(results, audio, outputs[audio].labels if outputs else audio):
             if isinstance(labelled, str):
                 raise EarmarkError(labelled)
             if audio in outputs:
@@ -100,11 +100,11 @@ def _planned(
 
 
 @contextmanager
-def _noting(results: dict[Path, FileResult], audio: Path) -> Iterator[None]:
+def _noting(results: dict[Path, FileResult], audio: Path, subject: Path) -> Iterator[None]:
     try:
         yield
     except (EarmarkError, OSError) as error:
-        text = f"{error.filename or audio}: {error.strerror}" if isinstance(error, OSError) else str(error)
+        text = f"{subject}: {error.strerror}" if isinstance(error, OSError) else str(error)
         results[audio] = FileResult(audio, "failed", error=text if audio.stem in text else f"{audio}: {text}")
 
 

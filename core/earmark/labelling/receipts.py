@@ -67,7 +67,7 @@ def write_output(output: Path, origin: Origin, write: Callable[[Path], object]) 
 
 
 def _file(output: Path) -> Path:
-    return output.parent / ".earmark" / output.name
+    return output.parent / ".earmark" / f"{output.name}.receipt"
 
 
 def _receipts(output: Path) -> dict[str, Receipt]:
