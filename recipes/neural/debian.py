@@ -1,7 +1,7 @@
 """Gather the audio listed in debian.tsv: `python recipes/neural/debian.py DATA`. Needs Debian 12 and ffmpeg.
 
-Writes DATA/train, whose licences allow a model to be shipped, and DATA/validate, whole collections that
-the model never trains on. In the table, `pattern` selects paths inside the package and its zip archives.
+Writes DATA/train and DATA/later, whose licences allow a model to be shipped, and DATA/validate, whole collections
+that the model never trains on. In the table, `pattern` selects paths inside the package and its zip archives.
 """
 
 import csv
@@ -22,8 +22,8 @@ import soundfile
 import soxr
 from clips import RATE, without_long_silences, write_clip
 
-LONGEST_S = {"train": 180, "validate": 45}
-MOST_FILES = {"train": 400, "validate": 100}
+LONGEST_S = {"train": 180, "later": 180, "validate": 45}
+MOST_FILES = {"train": 400, "later": 400, "validate": 100}
 SUFFIXES = (".ogg", ".wav", ".flac", ".mp3", ".g722", ".gsm", ".raw")
 FFMPEG_INPUT = {".raw": ["-f", "s16le", "-ar", "8000"]}
 

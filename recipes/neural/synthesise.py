@@ -1,6 +1,7 @@
-"""Make the synthetic training audio: `python recipes/neural/synthesise.py SOURCES OUT`.
+"""Make the synthetic training audio: `python recipes/neural/synthesise.py SOURCES DATA`.
 
 SOURCES is a folder of single-class audio; its speech, less held-out.txt, lends the voices.
+Writes DATA/synthetic, and adds to DATA/later.
 """
 
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from bands import BANKS, STYLES, played
 from clips import RATE, without_long_silences, write_clip
+from pitched import PITCHED
 from scenes import SCENES
 from voices import Voice, spoken, sung
 
@@ -17,7 +19,7 @@ from earmark import Audio, read_sources
 PIECES_A_STYLE = 10
 
 
-def main(sources: Path, out: Path) -> None:
+def first_round(sources: Path, out: Path) -> None:
     rng = np.random.default_rng(0)
     held_out = Path(__file__).with_name("held-out.txt").read_text().split()
     speakers = {s.group: s.path for s in read_sources(sources) if s.kind == "sp" and s.group not in held_out}
@@ -35,5 +37,13 @@ def main(sources: Path, out: Path) -> None:
             write_clip(out, "music", f"midi-{style}", f"{Path(bank).stem}-{index}", samples)
 
 
+def second_round(out: Path) -> None:
+    rng = np.random.default_rng(1)
+    for scene, count in PITCHED.items():
+        for index in range(count):
+            write_clip(out, "noise", f"{scene.__name__}-{index // 3}", str(index), scene(rng))
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    first_round(Path(sys.argv[1]), Path(sys.argv[2], "synthetic"))
+    second_round(Path(sys.argv[2], "later"))

@@ -18,22 +18,31 @@ def main(
         list[Path],
         typer.Argument(help="Each holds speech/, music/, noise/ or singing/ (unaccompanied), by group."),
     ],
-    work: Annotated[Path, typer.Option(file_okay=False, help="For spectra, the checkpoint and weights.onnx.")],
+    work: Annotated[Path, typer.Option(file_okay=False, help="For spectra, and each round's checkpoint and weights.")],
     leave_out: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A file of groups to skip, one a line.")
     ] = None,
     steps: Annotated[int, typer.Option(min=1, help="Each trains on four minutes of fresh mixtures.")] = 40000,
+    later: Annotated[list[Path] | None, typer.Option(help="One more folder, for the second round only.")] = None,
+    later_steps: Annotated[int, typer.Option(min=0, help="The length of a second round, on warped spectra.")] = 0,
+    start: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A weights.onnx to go on from, on warped spectra.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     bfloat16: Annotated[bool, typer.Option(help="Twice as fast on processors that have it, else slow.")] = False,
 ) -> None:
-    """Train the neural segmenter from scratch. Run it again to carry on after an interruption."""
+    """Train the neural segmenter. Run it again to carry on after an interruption."""
     try:
         require_training_extra("Pretraining")
-        from earmark_plugins.neural.training.run import pretrain
+        from earmark_plugins.neural.training.run import Round, pretrain
 
         skipped = leave_out.read_text("utf-8-sig", "replace").splitlines() if leave_out else []
-        recordings = _recordings(folders, {line.strip() for line in skipped} - {""})
-        print(pretrain(recordings, work, steps=steps, seed=seed, bfloat16=bfloat16))
+        groups = {line.strip() for line in skipped} - {""}
+        if later and not later_steps:
+            raise InputError("--later needs --later-steps")
+        plan = [(folders, steps), (folders + (later or []), later_steps)]
+        rounds = [Round(_recordings(own, groups), count) for own, count in plan if count]
+        print(pretrain(rounds, work, seed=seed, bfloat16=bfloat16, start=start))
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         raise typer.Exit(2) from None

@@ -10,11 +10,12 @@ import torch
 from torch import Tensor
 
 from earmark import SAMPLE_RATE, Audio
-from earmark_plugins.neural.spectra import HOP, spectra_of
+from earmark_plugins.neural.spectra import HOP, band_edges_hz, spectra_of
 from earmark_plugins.neural.training.acoustics import Samples, at_speed, in_room, transmitted
 
 SINGING = "singing"
-_PIECE_S = 30
+WARP_SEMITONES = {"sp": 1.5, "mu": 5.0, "no": 7.0, SINGING: 2.5}
+_PIECE_S, _WARPED_SHARE = 30, 0.6
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,24 @@ def _altered(samples: Samples, variety: Variety, rng: np.random.Generator) -> Sa
 class Bank:
     """The clips of one kind, by group. A group is drawn in proportion to the square root of its length."""
 
-    def __init__(self, groups: Sequence[Sequence[Tensor]]) -> None:
-        self._groups = groups
+    def __init__(self, groups: Sequence[Sequence[Tensor]], warp_semitones: float = 0.0) -> None:
+        self._groups, self._warp_semitones = groups, warp_semitones
         self._ends = [np.cumsum([len(clip) for clip in clips]) for clips in groups]
         self._shares = np.cumsum([np.sqrt(ends[-1]) for ends in self._ends])
 
     def stretch(self, frames: int, rng: np.random.Generator, *, pause_frames: float, change: float) -> Tensor:
         """Clips joined by pauses of this mean length; after each, the group changes with chance `change`."""
+        if not self._warp_semitones or rng.random() > _WARPED_SHARE:
+            return self._joined(frames, rng, pause_frames, change)
+        # A fresh pitch and tempo each time, so that no recording can be learnt by heart.
+        pitch, tempo = 2 ** (rng.uniform(-1, 1, 2) * self._warp_semitones / 12)
+        hz = band_edges_hz()[1:-1]
+        bands = np.interp(hz / pitch, hz, np.arange(len(hz))).round().astype(int)
+        times = (np.arange(frames) * tempo).astype(int)
+        sound = self._joined(int(times[-1]) + 1, rng, pause_frames, change)
+        return torch.from_numpy(sound.numpy().take(times, axis=0).take(bands, axis=1))
+
+    def _joined(self, frames: int, rng: np.random.Generator, pause_frames: float, change: float) -> Tensor:
         parts, filled, group = list[Tensor](), 0, None
         while filled < frames:
             if group is None or rng.random() < change:

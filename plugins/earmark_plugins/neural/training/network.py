@@ -16,6 +16,8 @@ from earmark_plugins.neural.spectra import BANDS, FRAMES_PER_STEP
 
 _WIDTH = 96
 _NEARBY_STEPS = 33
+_KERNEL_RMS = 0.125
+"""Where weight decay holds a kernel's size. Under a normalisation, that size sets how fast the kernel learns."""
 
 
 class Unit(nn.Module):
@@ -31,6 +33,19 @@ class Unit(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return torch.relu_(self.norm(self.conv(x)))
+
+    @torch.no_grad()
+    def unfold(self, inputs: tuple[Tensor]) -> None:
+        """Part a folded convolution into a plain one and a normalisation with the statistics of `inputs`."""
+        assert self.conv.bias is not None
+        deviation, mean = torch.std_mean(self.conv(*inputs), dim=(0, 2, 3))
+        scale = _KERNEL_RMS / self.conv.weight.square().mean(dim=(1, 2, 3)).sqrt()
+        norm = nn.BatchNorm2d(len(mean)).eval()
+        norm.running_mean, norm.running_var = (mean - self.conv.bias) * scale, (deviation * scale) ** 2
+        norm.weight.copy_((norm.running_var + norm.eps).sqrt() / scale)
+        norm.bias.copy_(mean)
+        self.conv.weight.mul_(scale[:, None, None, None])
+        self.conv.bias, self.norm = None, norm
 
 
 class Residual(nn.Module):
@@ -88,6 +103,17 @@ class Network(nn.Module):
             if isinstance(unit, Unit) and isinstance(unit.norm, nn.BatchNorm2d):
                 unit.conv, unit.norm = nn.utils.fuse_conv_bn_eval(unit.conv, unit.norm), nn.Identity()
         return network
+
+    def unfolded(self, spectra: Tensor) -> "Network":
+        """A copy of a folded network that gives the same answers, and can train on audio like `spectra`."""
+        network = copy.deepcopy(self)
+        units = [unit for unit in network.modules() if isinstance(unit, Unit)]
+        hooks = [unit.register_forward_pre_hook(Unit.unfold) for unit in units]
+        with torch.no_grad():
+            network(spectra)
+        for hook in hooks:
+            hook.remove()
+        return network.train()
 
 
 def _nearby_mean(x: Tensor) -> Tensor:
