@@ -1,5 +1,6 @@
 """Run the benchmarks and print each figure beside its peer's: `python benchmarks/run.py [NAME...]`."""
 
+import compileall
 import importlib
 import os
 import sys
@@ -23,6 +24,8 @@ def main(names: list[str]) -> int:
     known = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
     if unknown := set(names) - set(known):
         sys.exit(f"No benchmark {', '.join(sorted(unknown))}. Choose from: {', '.join(known)}")
+    for package in ("core", "plugins", "scorer"):  # as pip does for the peers, and for a wheel
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     missed = False
     print("| Work | Earmark | Peer | Floor | Target |\n|---|---|---|---|---|")
     for name in names or known:

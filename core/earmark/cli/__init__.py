@@ -1,5 +1,6 @@
 """The command line. It parses and prints; each command is a thin call of a public function."""
 
+import atexit
 import gc
 import io
 import os
@@ -14,6 +15,7 @@ def main() -> None:
     # Work is spread over processes, each told its share of threads; an idle BLAS pool only slows start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # nor is there any use in collecting them on the way out
     from earmark.cli.app import app
     from earmark_scorer import EarmarkError, InputError
 
