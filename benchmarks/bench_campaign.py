@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import earmark
-from harness import EARMARK, SHARED, Figure, clear_cache, mixed, process_seconds, wall_seconds
+from harness import EARMARK, SHARED, Figure, both_ways, clear_cache, mixed, process_seconds
 
 TABLE = Path(__file__).parents[1] / "campaigns" / "2014-table2.toml"
 
@@ -18,10 +18,26 @@ def figures(work):
     yield Figure("`run newsmix`, six systems, from Opus", cold(SHARED / "audio" / "newsmix"), limit=360)
     one, two = cold(corpus, "--jobs", 1), cold(corpus, "--jobs", 2)
     yield Figure("`run`, two jobs", two, "s", "one job", one, speedup=1.7)
-    again = process_seconds([EARMARK, "run", corpus, "--registry", work / "registry.db"])
-    yield Figure("`run`, finished already", again, limit=2)
-    again = wall_seconds(lambda: earmark.run_campaign(earmark.load_campaign(corpus), work / "registry.db"))
-    yield Figure("`earmark.run_campaign()`, finished already", again)
+    yield both_ways(
+        "`run`, finished already",
+        ["run", corpus, "--registry", work / "registry.db"],
+        lambda: earmark.run_campaign(earmark.load_campaign(corpus), work / "registry.db"),
+        limit=2,
+    )
+    yield both_ways(
+        "`corpus info`, 3.3 h",
+        ["corpus", "info", corpus],
+        lambda: earmark.corpus_info(earmark.load_corpus(corpus)),
+        repeats=1,
+        before=clear_cache,
+    )
+    yield both_ways(
+        "`train hmm`, 2.3 h",
+        ["train", "hmm", corpus, "--out", work / "hmm.model"],
+        lambda: earmark.train("hmm", corpus, work / "hmm.model"),
+        repeats=1,
+        before=clear_cache,
+    )
 
     (cosine := work / "cosine.toml").write_text('[[systems]]\nname = "bk-primary"\ngrid.gaussians = [128, 256, 512]\n')
     yield Figure(

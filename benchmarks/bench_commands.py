@@ -1,18 +1,25 @@
-"""Start-up, and the small commands, as whole processes."""
+"""Start-up, and the small commands."""
 
 import shutil
 
-from harness import EARMARK, Figure, clear_cache, process_seconds
+import earmark
+from harness import EARMARK, Figure, both_ways, clear_cache, process_seconds
 
 
 def figures(work):
     (labels := work / "a.txt").write_text("0\t10\tspeech\n")
-    for command in (["--help"], ["plugins"], ["score", labels, labels]):
-        yield Figure(f"`{command[0]}`", process_seconds([EARMARK, *command]), limit=0.3)
-    new = [EARMARK, "new", "idea", "--in", work]
-    yield Figure("`new`", process_seconds(new, before=lambda: shutil.rmtree(work / "idea", True)))
-    yield Figure("`check hmm`", process_seconds([EARMARK, "check", "hmm"], repeats=2))
-    yield Figure(
-        "`demo`, cold cache", process_seconds([EARMARK, "demo", work / "demo"], repeats=1, before=clear_cache), limit=90
+    yield Figure("`--help`", process_seconds([EARMARK, "--help"]), limit=0.3)
+    yield both_ways("`plugins`", ["plugins"], earmark.list_plugins, limit=0.3)
+    yield both_ways(
+        "`score`, 10 s", ["score", labels, labels], lambda: earmark.score(labels, labels).to_json(), limit=0.3
     )
-    yield Figure("`cache`", process_seconds([EARMARK, "cache"]))
+    yield both_ways(
+        "`new`",
+        ["new", "idea", "--in", work],
+        lambda: earmark.new_plugin("idea", work),
+        before=lambda: shutil.rmtree(work / "idea", True),
+    )
+    yield both_ways("`check hmm`", ["check", "hmm"], lambda: earmark.check_plugin("hmm"), repeats=2)
+    demo = process_seconds([EARMARK, "demo", work / "demo"], repeats=1, before=clear_cache)
+    yield Figure("`demo`, cold cache", demo, limit=90)
+    yield both_ways("`cache`", ["cache"], earmark.cache_usage)

@@ -6,12 +6,13 @@ import earmark
 from earmark.registry.registry import Registry
 from earmark.registry.run import Run
 from earmark_scorer import read_labels
-from harness import EARMARK, SHARED, Figure, process_seconds, wall_seconds
+from harness import SHARED, both_ways
+
+NEWSMIX, OUTPUT = SHARED / "audio" / "newsmix", SHARED / "audio" / "newsmix-outputs" / "tvsm.rttm"
 
 
 def figures(work):
-    outputs = SHARED / "audio" / "newsmix-outputs" / "tvsm.rttm"
-    corpus, real = earmark.load_corpus(SHARED / "audio" / "newsmix"), read_labels(outputs).timelines
+    corpus, real = earmark.load_corpus(NEWSMIX), read_labels(OUTPUT).timelines
     registry, rng = work / "registry.db", np.random.default_rng(0)
     stored = 0
     for count, limit in ((20, 0.6), (1000, 3)):
@@ -23,17 +24,26 @@ def figures(work):
                 corpus,
                 kept,
             )
-        stored, at = count, ["--registry", registry]
-        yield Figure(f"`leaderboard`, {count:,} runs", process_seconds([EARMARK, "leaderboard", *at]), limit=limit)
-        yield Figure(f"`earmark.leaderboards()`, {count:,} runs", wall_seconds(lambda: earmark.leaderboards(registry)))
-        for command in (
-            ["leaderboard", "--collar", "0"],
-            ["leaderboard", "--sort", "fala"],
-            ["show", "s1"],
-            ["compare", "s1", "s2"],
-            ["report", "--out", work / "report.html"],
-            ["export", "s1", work / "s1.rttm", "--force"],
-            ["submit", "s0", outputs, "--corpus", SHARED / "audio" / "newsmix"],
-        ):
-            words = " ".join(command[: 3 if command[0] == "leaderboard" else 1])
-            yield Figure(f"`{words}`, {count:,} runs", process_seconds([EARMARK, *command, *at], repeats=2))
+        stored = count
+        for title, (arguments, call) in commands(registry, work).items():
+            timing = {"limit": limit} if title == "leaderboard" else {"repeats": 2}
+            yield both_ways(f"`{title}`, {count:,} runs", [*arguments, "--registry", registry], call, **timing)
+
+
+def commands(registry, work):
+    page, labels = work / "report.html", work / "s1.rttm"
+    return {
+        "leaderboard": (["leaderboard"], lambda: earmark.leaderboards(registry)),
+        "leaderboard --collar 0": (["leaderboard", "--collar", 0], lambda: earmark.leaderboards(registry, collar_s=0)),
+        "show": (["show", "s1"], lambda: earmark.run_details("s1", registry)),
+        "compare": (["compare", "s1", "s2"], lambda: earmark.compare_runs("s1", "s2", registry)),
+        "report": (["report", "--out", page], lambda: earmark.write_report(earmark.leaderboards(registry), page)),
+        "export": (
+            ["export", "s1", labels, "--force"],
+            lambda: earmark.export_run("s1", labels, registry, overwrite=True),
+        ),
+        "submit": (
+            ["submit", "s0", OUTPUT, "--corpus", NEWSMIX],
+            lambda: earmark.submit("s0", OUTPUT, NEWSMIX, registry),
+        ),
+    }

@@ -6,7 +6,7 @@ import soundfile
 
 import earmark
 import peers
-from harness import EARMARK, Figure, cpu_seconds, mixed, process_seconds, seconds_and_peak_mb
+from harness import EARMARK, Figure, both_ways, cpu_seconds, mixed, seconds_and_peak_mb
 
 
 def figures(work):
@@ -19,14 +19,11 @@ def figures(work):
     yield Figure("`neural`, audio to labels", ours, "s/h", "silero-vad's batched export", theirs)
 
     soundfile.write(clip := work / "clip.wav", samples[:160_000], 16000)
-    yield Figure("`segment`, 10 s clip", process_seconds([EARMARK, "segment", clip]), limit=1)
-    yield Figure("`earmark.segment()`, 10 s clip", cpu_seconds(lambda: earmark.segment(clip)))
+    yield both_ways("`segment`, 10 s", ["segment", clip], lambda: earmark.segment(clip), limit=1)
     out = work / "out"
-    yield Figure(
-        "`segment`, 1 h",
-        process_seconds([EARMARK, "segment", hour, "--out", out], repeats=2, before=lambda: shutil.rmtree(out, True)),
-    )
-    yield Figure("`segment`, 1 h, up to date", process_seconds([EARMARK, "segment", hour, "--out", out]))
+    job = ["segment", hour, "--out", out], lambda: earmark.segment_files(hour, out=out)
+    yield both_ways("`segment`, 1 h", *job, repeats=2, before=lambda: shutil.rmtree(out, True))
+    yield both_ways("`segment`, 1 h, up to date", *job)
     for hours in (4, 10):
         with soundfile.SoundFile(long := work / f"{hours}.wav", "w", 16000, 1) as file:
             for _ in range(hours):

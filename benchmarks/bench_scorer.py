@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import earmark
-from harness import EARMARK, SHARED, Figure, process_seconds, wall_seconds
+from harness import EARMARK, SHARED, Figure, both_ways, process_seconds, wall_seconds
 
 PYANNOTE = """
 import sys
@@ -33,22 +33,23 @@ def figures(work):
     reference, system, uem = files = pair(work / "usual", 160)
     ours = process_seconds([EARMARK, "score", reference, system, "--uem", uem])
     spyder = [Path(sys.executable).with_name("spyder"), reference, system, "--uem", uem, "--collar", 1]
-    yield Figure("`score`, 160 h", ours, "s", "spy-der", process_seconds(spyder), speedup=2)
+    call = wall_seconds(lambda: earmark.score(reference, system, uem=uem).to_json())
+    yield Figure("`score`, 160 h", ours, "s", "spy-der", process_seconds(spyder), speedup=2, call=call)
     theirs = process_seconds([sys.executable, "-c", PYANNOTE, *files], repeats=1)
     yield Figure("`score`, 160 h", ours, "s", "pyannote.metrics", theirs, speedup=50)
-    usual = wall_seconds(lambda: earmark.score(reference, system, uem=uem).to_json())
-    yield Figure("`earmark.score()`, 160 h", usual)
-    yield Figure("`convert` to CSV, 160 h", process_seconds([EARMARK, "convert", reference, work / "a.csv", "--force"]))
-    yield Figure(
-        "`score`, 160 h, CSV references", process_seconds([EARMARK, "score", work / "a.csv", system, "--uem", uem])
-    )
+    yield converting("160 h", reference, table := work / "a.csv")
+    yield scoring("160 h, CSV references", table, system, uem)
 
-    reference, system, uem = pair(work / "tenfold", 1600)
-    tenfold = process_seconds([EARMARK, "score", reference, system, "--uem", uem], repeats=2)
-    yield Figure("`score`, 1,600 h", tenfold, limit=round(10 * ours, 1))
-    tenfold = wall_seconds(lambda: earmark.score(reference, system, uem=uem).to_json(), repeats=2)
-    yield Figure("`earmark.score()`, 1,600 h", tenfold, limit=round(12 * usual, 1))
-    yield Figure(
-        "`convert` to CSV, 1,600 h",
-        process_seconds([EARMARK, "convert", reference, work / "a.csv", "--force"], repeats=1),
-    )
+    tenfold = pair(work / "tenfold", 1600)
+    yield scoring("1,600 h", *tenfold, limit=round(10 * ours, 1))
+    yield converting("1,600 h", tenfold[0], table)
+
+
+def scoring(size, reference, system, uem, limit=None):
+    job = ["score", reference, system, "--uem", uem], lambda: earmark.score(reference, system, uem=uem).to_json()
+    return both_ways(f"`score`, {size}", *job, repeats=2, limit=limit)
+
+
+def converting(size, source, target):
+    job = ["convert", source, target, "--force"], lambda: earmark.convert(source, target, overwrite=True)
+    return both_ways(f"`convert` to CSV, {size}", *job, repeats=2)

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -21,7 +22,10 @@ EARMARK = str(Path(sys.executable).with_name("earmark"))
 
 @dataclass(frozen=True)
 class Figure:
-    """One measurement. Smaller is better. A target is a least speed-up over the peer, or an upper limit."""
+    """One measurement. Smaller is better. A target is a least speed-up over the peer, or an upper limit.
+
+    Where `ours` times a command's whole process, `call` times its Python function.
+    """
 
     work: str
     ours: float
@@ -31,6 +35,7 @@ class Figure:
     speedup: float | None = None
     limit: float | None = None
     floor: float | None = None
+    call: float | None = None
 
     @property
     def met(self) -> bool | None:
@@ -64,6 +69,15 @@ def process_seconds(command: Sequence[object], *, repeats: int = 5, before: Call
     """The least wall time of a whole process, which must succeed."""
     parts = [str(part) for part in command]
     return wall_seconds(lambda: subprocess.run(parts, check=True, capture_output=True), repeats=repeats, before=before)
+
+
+def both_ways(
+    work: str, arguments: Sequence[object], call: Callable[[], object], *, limit: float | None = None, **timing: Any
+) -> Figure:
+    """A command and its Python call. `timing` is `repeats` and `before`."""
+    return Figure(
+        work, process_seconds([EARMARK, *arguments], **timing), limit=limit, call=wall_seconds(call, **timing)
+    )
 
 
 def clear_cache() -> None:

@@ -12,10 +12,10 @@ from harness import Figure
 
 def row(figure: Figure) -> str:
     peer = "" if figure.theirs is None else f"{figure.peer}: {figure.theirs:.3g} ({figure.theirs / figure.ours:.1f}×)"
-    floor = "" if figure.floor is None else f"{figure.floor:.3g}"
+    floor, call = ("" if value is None else f"{value:.3g}" for value in (figure.floor, figure.call))
     target = f"{figure.speedup:g}×" if figure.speedup else f"≤ {figure.limit:g}" if figure.limit else ""
     verdict = {True: ", met", False: ", MISSED", None: ""}[figure.met]
-    return f"| {figure.work} | {figure.ours:.3g} {figure.unit} | {peer} | {floor} | {target}{verdict} |"
+    return f"| {figure.work} | {figure.ours:.3g} {figure.unit} | {call} | {peer} | {floor} | {target}{verdict} |"
 
 
 def main(names: list[str]) -> int:
@@ -27,7 +27,7 @@ def main(names: list[str]) -> int:
     for package in ("core", "plugins", "scorer"):  # as pip does for the peers, and for a wheel
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     missed = False
-    print("| Work | Earmark | Peer | Floor | Target |\n|---|---|---|---|---|")
+    print("| Work | Earmark | In Python | Peer | Floor | Target |\n|---|---|---|---|---|---|")
     for name in names or known:
         with tempfile.TemporaryDirectory() as work:
             os.environ["EARMARK_CACHE"] = str(Path(work, "cache"))
