@@ -34,6 +34,14 @@ def filters() -> Floats:
 
 
 @functools.cache
+def _filter_blocks() -> list[tuple[slice, Floats]]:
+    """Each quarter of the bands, with only the bins that it covers, which saves two thirds of the product."""
+    quarters = np.hsplit(filters(), 4)
+    covered = [slice(bins[0], bins[-1] + 1) for bins in (np.flatnonzero(one.any(axis=1)) for one in quarters)]
+    return [(bins, one[bins].copy()) for bins, one in zip(covered, quarters, strict=True)]
+
+
+@functools.cache
 def _window() -> Floats:
     return np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 
@@ -47,7 +55,8 @@ def transformed(samples: Floats) -> NDArray[np.complex64]:
 def _mel_power(samples: Floats) -> Floats:
     starts = range(0, len(samples) - WINDOW + 1, _BATCH * HOP)
     batches = (transformed(samples[start : start + (_BATCH - 1) * HOP + WINDOW]) for start in starts)
-    return np.concatenate([(spectra.real**2 + spectra.imag**2) @ filters() for spectra in batches])
+    powers = (spectra.real**2 + spectra.imag**2 for spectra in batches)
+    return np.block([[power[:, bins] @ weights for bins, weights in _filter_blocks()] for power in powers])
 
 
 def stream_spectra(blocks: Iterable[Floats]) -> Iterator[Floats]:
