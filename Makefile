@@ -10,6 +10,7 @@ demo: $(VENV)/installed
 	$(BIN)/earmark demo
 
 test: $(VENV)/with-test
+	$(BIN)/python -m compileall -q core plugins scorer
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
 
 registry: $(VENV)/with-pomegranate

@@ -77,7 +77,8 @@ def test_shared_steps_run_once_and_are_charged_to_all(corpus, grid):
     rows = cli_json("run", grid, corpus, "--jobs", 2)
     assert work_done() == [1, 2, 4]
     for row in rows:
-        assert (row["features_s"], row["segmentation_s"], row["train_s"]) == approx((0.4, 0.2, 0.1), abs=0.06)
+        # A busy machine adds overhead. Features charged twice, or to segmentation, would add 0.4.
+        assert 0.39 < row["features_s"] < 0.79 and 0.19 < row["segmentation_s"] < 0.59 and row["train_s"] > 0.09
         assert row["xrt"] == approx(row["cpu_s"] / 96)
 
     assert [(row["training"], row["cached"]) for row in cli_json("run", grid, corpus, "--dry-run")] == [

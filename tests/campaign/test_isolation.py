@@ -9,7 +9,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-from pytest import approx
 
 from support import EARMARK, cli, cli_json, write, write_plugin
 
@@ -121,6 +120,7 @@ def test_an_outside_command_competes_and_is_measured(corpus, cold_cache):
             pass
         assert sys.argv[3] == "$(touch hacked); *"
         open(sys.argv[2], "w").write("0\\t48\\tvoice\\n")
+        print(time.process_time(), file=open("spent", "a"), flush=True)
         """,
     )
     write(
@@ -139,7 +139,8 @@ def test_an_outside_command_competes_and_is_measured(corpus, cold_cache):
     )
     tool, broken = cli_json("run", "c.toml", corpus, "--layers", "sp", status=1)
     assert (tool["kind"], tool["covers"], tool["miss"]) == ("command", ["sp"], 0)
-    assert tool["cpu_s"] == approx(1.3, abs=0.3) and tool["peak_mb"] > 300
+    spent = sum(map(float, Path("spent").read_text().split()))
+    assert 0.95 * spent < tool["cpu_s"] < 1.9 * spent and tool["peak_mb"] > 300
     assert "no licence" in broken["error"]
     assert "tool (command, sp only)" in cli("leaderboard").stdout
     assert not Path("hacked").exists()

@@ -30,6 +30,12 @@ def test_each_layer_is_found_alone_and_under_others(gains):
     assert shares(gains[0] * SPEECH + gains[1] * MUSIC + gains[2] * NOISE) == pytest.approx(np.sign(gains), abs=0.15)
 
 
+@pytest.mark.parametrize(("level_db", "expected"), [(-26, [0, 0, 1]), (-46, [0, 0, 1]), (-62, [0, 0, 0])])
+def test_steady_hiss_is_noise_unless_it_is_faint(level_db, expected):
+    hiss = np.random.default_rng(0).normal(0, 10 ** (level_db / 20), 60 * RATE)
+    assert list(shares(hiss)) == expected
+
+
 def test_digital_silence_has_no_label():
     assert not len(segment(np.zeros(5 * RATE)))
     assert not labels_at(segment(np.r_[MUSIC, np.zeros(5 * RATE), SPEECH]), np.arange(16, 19, 0.1)).any()

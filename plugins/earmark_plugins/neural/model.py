@@ -16,7 +16,7 @@ from earmark_plugins.neural.spectra import BANDS, FRAMES_PER_STEP, STEP_S, Float
 REACH_STEPS = 72
 """No output depends on input further away than this, so chunks that overlap by it join without a seam."""
 _CHUNK_STEPS = 1024
-_SILENT_DB, _AUDIBLE_DB, _PAUSE_STEPS = -80.0, -70.0, 4
+_AUDIBLE_DB, _LOUD_DB, _PAUSE_STEPS = (-80, -70), (-55, -45), 4
 
 
 @functools.cache
@@ -41,7 +41,7 @@ class NeuralModel:
         scores = [np.zeros((0, len(LAYERS)), np.float32)]
         for spectra, wanted in _chunks(stream_spectra(audio.blocks())):
             logits = session.run(None, {"spectra": spectra[None]})[0][0]
-            scores.append(((0.5 + 0.5 * np.tanh(logits / 2)) * _audibility(spectra)[:, None])[wanted])
+            scores.append(_with_level(0.5 + 0.5 * np.tanh(logits / 2), spectra)[wanted])
         return Frames(np.concatenate(scores), STEP_S, LAYERS)
 
     def timeline(self, scores: Frames, duration: float) -> Timeline:
@@ -71,8 +71,15 @@ def _chunks(pieces: Iterable[Floats]) -> Iterator[tuple[Floats, slice]]:
         yield spectra, slice(first, None)
 
 
-def _audibility(spectra: Floats) -> Floats:
-    """0 in silence and 1 in sound, pauses included. The network cannot tell, being deaf to absolute level."""
+def _with_level(scores: Floats, spectra: Floats) -> Floats:
+    """Add what the network cannot tell, being deaf to absolute level.
+
+    Silence has no label. Sound that stays loud and is neither speech nor music is noise, and no recording's floor.
+    """
     power = spectra.reshape(-1, FRAMES_PER_STEP * BANDS).sum(axis=1) / FRAMES_PER_STEP
-    loudest = sliding_window_view(np.pad(power, _PAUSE_STEPS), 2 * _PAUSE_STEPS + 1).max(axis=1)
-    return np.asarray(np.interp(10 * np.log10(loudest + 1e-20), [_SILENT_DB, _AUDIBLE_DB], [0, 1]), np.float32)
+    nearby_db = sliding_window_view(np.pad(10 * np.log10(power + 1e-20), _PAUSE_STEPS, "edge"), 2 * _PAUSE_STEPS + 1)
+    audible = np.interp(nearby_db.max(axis=1), _AUDIBLE_DB, [0, 1])
+    loud = np.interp(nearby_db.min(axis=1), _LOUD_DB, [0, 1])
+    speech, music, noise = scores.T
+    noise = np.maximum(noise, loud * (1 - np.maximum(speech, music)) ** 2)
+    return np.asarray(np.stack([speech, music, noise], axis=1) * audible[:, None], np.float32)
