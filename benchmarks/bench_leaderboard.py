@@ -35,6 +35,10 @@ def commands(registry, work):
     return {
         "leaderboard": (["leaderboard"], lambda: earmark.leaderboards(registry)),
         "leaderboard --collar 0": (["leaderboard", "--collar", 0], lambda: earmark.leaderboards(registry, collar_s=0)),
+        "leaderboard --sort fala": (
+            ["leaderboard", "--sort", "fala"],
+            lambda: earmark.leaderboards(registry, sort="fala"),
+        ),
         "show": (["show", "s1"], lambda: earmark.run_details("s1", registry)),
         "compare": (["compare", "s1", "s2"], lambda: earmark.compare_runs("s1", "s2", registry)),
         "report": (["report", "--out", page], lambda: earmark.write_report(earmark.leaderboards(registry), page)),

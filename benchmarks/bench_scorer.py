@@ -41,7 +41,8 @@ def figures(work):
     yield scoring("160 h, CSV references", table, system, uem)
 
     tenfold = pair(work / "tenfold", 1600)
-    yield scoring("1,600 h", *tenfold, limit=round(10 * ours, 1))
+    yield (large := scoring("1,600 h", *tenfold, limit=round(10 * ours, 1)))
+    yield Figure("`earmark.score()`, 1,600 h", large.call, limit=round(12 * call, 1))
     yield converting("1,600 h", tenfold[0], table)
 
 
