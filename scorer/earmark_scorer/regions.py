@@ -7,7 +7,7 @@ from math import inf
 Region = Sequence[tuple[float, float]]
 
 
-def merged(region: Region) -> list[tuple[float, float]]:
+def merge(region: Region) -> list[tuple[float, float]]:
     """The same time as spans in order that neither touch nor are empty."""
     spans: list[tuple[float, float]] = []
     for start, end in sorted((start, end) for start, end in region if end > start):
@@ -19,7 +19,15 @@ def merged(region: Region) -> list[tuple[float, float]]:
 
 
 def without(region: Region, holes: Region) -> Region:
-    """The time in `region` that is in none of `holes`."""
-    edges = [-inf, *(edge for span in merged(region) for edge in span), inf]
-    outside = merged([*zip(edges[::2], edges[1::2], strict=True), *holes])
+    """The time in `region` that is in none of `holes`.
+
+    >>> without([(0, 10)], [(2, 3)])
+    [(0, 2), (3, 10)]
+    """
+    edges = [-inf, *(edge for span in merge(region) for edge in span), inf]
+    outside = merge([*zip(edges[::2], edges[1::2], strict=True), *holes])
     return [(before[1], after[0]) for before, after in pairwise(outside)]
+
+
+def intersect(one: Region, other: Region) -> Region:
+    return without(one, without(one, other))

@@ -1,37 +1,23 @@
-"""How sure a score is: a seeded, paired bootstrap over pooled tallies.
+"""How sure a score is: a seeded, paired bootstrap.
 
 Every system is pooled over the same draws of units, which gives the covariance of their scores. Intervals
 and p-values take Student's t on those errors, since plain percentiles are too narrow with few units.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
-from math import inf
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .metrics import Metric, Rate, ser
-from .tallies import Pair, Tally
-
-Floats = NDArray[np.float64]
+from .metrics.measure import Floats, draw_ratios, draw_tallies
+from .metrics.times import Rate, ser
+from .tallies import Tally
 
 LEVEL = 0.05
-LEAST_RECORDINGS = 12
-_BLOCKS, _SHORTEST_BLOCK_S = 24, 20.0
 _LEAST_UNITS = 3
 _RESAMPLES = 2000
-
-
-def block_edges(spans: Mapping[str, tuple[float, float]]) -> dict[str, Floats] | None:
-    """Where to cut each recording, given its first and last second. None if whole recordings will do."""
-    block_s = max(sum(end - start for start, end in spans.values()) / _BLOCKS, _SHORTEST_BLOCK_S)
-    counts = {id_: max(1, round((end - start) / block_s)) for id_, (start, end) in spans.items()}
-    if len(spans) >= LEAST_RECORDINGS or max(counts.values(), default=1) == 1:
-        return None
-    return {id_: np.r_[0, np.linspace(*spans[id_], count + 1)[1:-1], inf] for id_, count in counts.items()}
 
 
 class Difference(NamedTuple):
@@ -44,7 +30,12 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True)
 class Estimates:
-    """Several systems' scores on the same units. NaN stands for undefined."""
+    """Several systems' scores on the same units. NaN stands for undefined.
+
+    >>> estimates = Estimates(np.array([10.0, 20.0]), covariance=np.eye(2), units=24)
+    >>> round(estimates.margin(0), 2), estimates.ranks()
+    (2.07, [1, 2])
+    """
 
     values: Floats
     covariance: Floats
@@ -62,10 +53,13 @@ class Estimates:
     def ranks(self, *, highest: bool = False) -> list[int]:
         """One more than the number of systems that are surely better, by Holm's test over all pairs."""
         first, second = np.triu_indices(len(self.values), 1)
-        gaps = (self.values[first] - self.values[second]) * (-1 if highest else 1)
+        errors = -self.values if highest else self.values
+        gaps = errors[first] - errors[second]
         p = self._p(gaps, self._variances()[first, second])
-        order = p.argsort()
-        real = order[np.logical_and.accumulate(p[order] <= LEVEL / np.arange(len(p), 0, -1))]
+        hopeful = np.flatnonzero(p <= LEVEL)
+        order = hopeful[p[hopeful].argsort()]
+        passed = p[order] <= LEVEL / (len(p) - np.arange(len(order)))
+        real = order[np.logical_and.accumulate(passed)]
         worse = np.where(gaps > 0, first, second)[real]
         return [1 + int(count) for count in np.bincount(worse, minlength=len(self.values))]
 
@@ -82,36 +76,45 @@ class Estimates:
         return np.asarray(np.interp(abs(gaps) / (np.sqrt(variances) + 1e-9), *_student(max(self.units - 1, 1))))
 
 
-def bootstrap(systems: Sequence[Sequence[Tally]], metric: Metric = ser, *, seed: int = 0) -> Estimates:
-    """Each system has a tally for each unit, in one order. A unit is a recording, or a block of time."""
+def bootstrap(
+    systems: Sequence[Sequence[Tally]], metric: Callable[[Tally], float | None] = ser, *, seed: int = 0
+) -> Estimates:
+    """Each system has a tally for each unit, in one order. A unit is a recording, or a block of time.
+
+    >>> speech, nothing = frozenset({"sp"}), frozenset()
+    >>> def missing(seconds):
+    ...     return Tally({(speech, nothing): seconds, (speech, speech): 100 - seconds})
+    >>> bootstrap([[missing(own + extra) for own in (5, 9, 20, 14)] for extra in (0, 3)]).ranks()
+    [1, 2]
+    """
     units = len(systems[0]) if systems else 0
-    draws = np.random.default_rng(seed).multinomial(units, [1 / max(units, 1)] * max(units, 1), _RESAMPLES)
-    weights = np.vstack([np.ones(units), draws[:, :units]])
-    scores = np.array([_scores(tallies, weights, metric) for tallies in systems]).reshape(-1, len(weights))
-    values, drawn = scores[:, 0], scores[:, 1:]
+    weights = np.vstack([np.ones(units), draw_weights(units, seed)])
+    scores = np.full((len(systems), len(weights)), np.nan)
+    for row, tallies in enumerate(systems if units else ()):
+        labels = tuple(Tally.pool(tallies).labels)
+        tallies = [replace(one, counted=labels) for one in tallies]
+        if isinstance(metric, Rate):
+            scores[row] = draw_ratios([metric.tally_ratios(one) for one in tallies], weights)
+        else:
+            scores[row] = draw_tallies(metric, tallies, weights)
+    return estimate(scores[:, 0], scores[:, 1:], units)
+
+
+@lru_cache(maxsize=2)
+def draw_weights(units: int, seed: int = 0) -> Floats:
+    """Draws × units: how often each draw takes each unit."""
+    if not units:
+        return np.zeros((_RESAMPLES, 0))
+    return np.random.default_rng(seed).multinomial(units, [1 / units] * units, _RESAMPLES).astype(np.float64)
+
+
+def estimate(values: Floats, drawn: Floats, units: int) -> Estimates:
+    """From each system's value, and its value in each draw."""
     if units < _LEAST_UNITS:
         return Estimates(values, np.full((len(values), len(values)), np.nan), units)
-    drawn = np.where(np.isnan(drawn), values[:, None], drawn)  # a draw with no reference time says nothing
+    drawn = np.where(np.isnan(drawn), values[:, None], drawn)  # A draw with no reference time says nothing.
     drawn -= drawn.mean(axis=1, keepdims=True)
     return Estimates(values, drawn @ drawn.T / _RESAMPLES * units / (units - 1), units)
-
-
-def _scores(tallies: Sequence[Tally], weights: Floats, metric: Metric) -> Floats:
-    """The metric on the tallies pooled with each row of weights."""
-    if isinstance(metric, Rate):  # ratios of sums, so all the draws are one product
-        ratios = [metric.ratios(tally) for tally in tallies]
-        names = sorted({name for own in ratios for name in own})
-        times = np.array([[own.get(name, (0, 0)) for name in names] for own in ratios], np.float64)
-        parts, wholes = times.reshape(len(tallies), len(names), 2).T @ weights.T
-        with np.errstate(invalid="ignore"):
-            return np.asarray(100 * (parts / np.where(wholes > 0, wholes, inf)).sum(axis=0) / (wholes > 0).sum(axis=0))
-    pairs: list[Pair] = list({pair: None for tally in tallies for pair in tally.seconds})
-    table = [[tally.collar_seconds, *(tally.seconds.get(pair, 0.0) for pair in pairs)] for tally in tallies]
-    pooled = (
-        Tally({pair: seconds for pair, seconds in zip(pairs, row[1:], strict=True) if seconds}, row[0])
-        for row in (weights @ np.array(table).reshape(len(tallies), 1 + len(pairs))).tolist()
-    )
-    return np.array([metric(tally) for tally in pooled], np.float64)
 
 
 @cache

@@ -1,90 +1,121 @@
-"""Scoring label files, and the figures that a score is reported in."""
+"""A system's score, and the figures that it is reported in."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from .errors import InputError, some
-from .files import AnyPath, Formats, read_labels
-from .formats import FORMATS, Labels
-from .formats.nist import read_uem
-from .metrics import METRICS, Metric
-from .pairing import is_blank, outputs_for, warn, warn_of_lone_labels, warn_of_missing
-from .regions import Region, without
-from .summary import breakdown, summary
-from .sweep import tally
-from .tallies import Scoring, Tally
-from .timeline import Timeline
+from .cases import Case, Cases, Where, select_by_tags
+from .metrics.curves import Curve, curves_of
+from .metrics.measure import AnyMetric, Measure, as_measure
+from .metrics.names import MEASURES, find_measure
+from .metrics.times import tallies_of, view_2010
+from .optional import make_dataframe
+from .tallies import LabelTimes, Scoring, Tally
+from .vocabulary import CLASSES, set_name, set_rank
+
+Metrics = Mapping[str, AnyMetric]
 
 
-@dataclass(frozen=True)
-class Score:
-    """The tally of each recording."""
+class Score(Cases):
+    """One system on some recordings. Rates are per cent, and None where they are undefined.
 
-    scoring: Scoring
-    tallies: Mapping[str, Tally]
+    >>> from earmark_scorer import Timeline, score
+    >>> found = score({"a": Timeline([(0, 10, "sp")])}, {"a": Timeline([(0, 8, "sp")])}, collar_s=0)
+    >>> found.value("ser"), found.value("precision_sp"), found.to_json()["recordings"]["a"]["miss_seconds"]
+    (20.0, 100.0, 2.0)
+    """
+
+    def __init__(self, scoring: Scoring, cases: Iterable[Case], whole: Cases | None = None) -> None:
+        super().__init__(cases, whole)
+        self.scoring = scoring
 
     @cached_property
-    def total(self) -> Tally:
-        return sum(self.tallies.values(), Tally())
+    def tallies(self) -> dict[str, Tally]:
+        return {case.truth.id: one for case, one in zip(self.cases, tallies_of(self), strict=True)}
 
-    def to_json(self, metrics: Mapping[str, Metric] = METRICS) -> dict[str, Any]:
-        """The pooled figures, then those of each layer, class, pair of label sets and recording."""
+    @property
+    def curves(self) -> dict[str, Curve]:
+        """Each layer's curve, if the system gave scores."""
+        return curves_of(self)
+
+    def value(self, metric: str) -> float | None:
+        """A built-in metric by name, such as `ser`, `f1_mu` or `event_f1(tolerance_s=1)`."""
+        return find_measure(metric, MEASURES, self.layers).pool(self)
+
+    def where(self, where: Where) -> "Score":
+        """The recordings that have these values of their tags."""
+        places = select_by_tags([case.truth for case in self.cases], where)
+        return Score(self.scoring, [self.cases[place] for place in places], self)
+
+    def groups(self, tag: str) -> dict[str, "Score"]:
+        """The recordings that have each value of a tag."""
+        return {value: Score(self.scoring, part.cases, self) for value, part in self.by(tag).items()}
+
+    def summary(self, metrics: Metrics = MEASURES) -> dict[str, Any]:
+        """Each metric, the seconds behind SER, and under `layers` the figures of each layer."""
+        measures = _as_measures(metrics)
+        layers = {name: _label_figures(times) for name, times in self.total.labels.items()}
+        for name, measure in measures.items():
+            for layer, value in measure.by_class(self).items():
+                if layer in layers:
+                    layers[layer][name] = value
+        values = {name: measure.pool(self) for name, measure in measures.items()}
+        return {**values, **_seconds(self.total), "layers": layers}
+
+    def recordings(self, metrics: Metrics = MEASURES) -> dict[str, dict[str, float | None]]:
+        """Each metric and the seconds behind SER, for each recording."""
+        columns = {name: measure.each(self) for name, measure in _as_measures(metrics).items()}
         return {
-            **summary(self.total, metrics),
-            "collar_s": self.scoring.collar_s,
-            "scored_layers": self.scoring.layers,
-            **breakdown(self.total),
-            "recordings": {id_: summary(one, metrics) for id_, one in self.tallies.items()},
+            id_: {name: column[place] for name, column in columns.items()} | _seconds(tally)
+            for place, (id_, tally) in enumerate(self.tallies.items())
         }
 
+    def classes(self) -> dict[str, dict[str, float | None]]:
+        """The figures of each 2010 class."""
+        times = view_2010(self.total).labels
+        return {name: _label_figures(times[name]) for name in (*CLASSES, *times) if name in times}
 
-def score(
-    reference: AnyPath,
-    system: AnyPath,
-    *,
-    uem: AnyPath | None = None,
-    collar_s: float = 1.0,
-    layers: Sequence[str] | None = None,
-    mapping: Mapping[str, str] | None = None,
-    formats: Formats = FORMATS,
-) -> Score:
-    """Score a label file or a folder of them against another. They may be in different formats."""
-    scoring = Scoring(collar_s, None if layers is None else tuple(layers))
-    truth, guess = (read_labels(path, formats=formats, mapping=mapping) for path in (reference, system))
-    regions = {} if uem is None else read_uem(uem)
-    truth, guess = _with_shared_ids(truth, guess, regions)
-    if uem is not None and not regions.keys() & truth.timelines.keys():
-        raise InputError(
-            f"{uem}: no recording id in common: the UEM has {some(regions) or 'none'}, "
-            f"and the reference {some(truth.timelines)}"
-        )
-    if unlisted := [id_ for id_ in truth.timelines if regions and id_ not in regions]:
-        warn(f"{uem} does not list {some(unlisted)}; scored from 0 to the last end")
-    references = {id_: truth.timelines.get(id_, Timeline()) for id_ in sorted({*truth.timelines, *regions})}
-    outputs = outputs_for(references, guess)
-    warn_of_missing(references, guess)
-    warn_of_lone_labels(references.values(), outputs.values())
-    used = {name for side in (references, outputs) for timeline in side.values() for name in timeline.names}
-    if unused := [layer for layer in scoring.layers or () if layer not in used]:
-        warn(f"Neither side has the layer {some(unused)}")
+    def confusion_table(self) -> dict[str, dict[str, float]]:
+        """The seconds of each reference label set and system label set."""
+        table: dict[str, dict[str, float]] = {}
+        for reference, system, seconds in sorted(self.total, key=lambda row: (set_rank(row[0]), set_rank(row[1]))):
+            table.setdefault(set_name(reference), {})[set_name(system)] = seconds
+        return table
 
-    def region(id_: str) -> Region | None:
-        if id_ not in truth.unscored:
-            return regions.get(id_)
-        return without(regions.get(id_, [(0.0, max(references[id_].end, outputs[id_].end))]), truth.unscored[id_])
+    def to_json(self, metrics: Metrics = MEASURES, *, by: str | None = None) -> dict[str, Any]:
+        """The pooled figures, then those of each layer, class, pair of label sets, recording and group."""
+        figures = self.summary(metrics) | {
+            "collar_s": self.scoring.collar_s,
+            "scored_layers": self.scoring.layers,
+            "classes": self.classes(),
+            "confusion_table": self.confusion_table(),
+            "recordings": self.recordings(metrics),
+        }
+        if by is not None:
+            groups = self.groups(by).items()
+            figures["groups"] = [{"group": {by: value}, **part.summary(metrics)} for value, part in groups]
+        return figures
 
-    return Score(
-        scoring, {id_: tally(one, outputs[id_], scoring, region=region(id_)) for id_, one in references.items()}
-    )
+    def to_dataframe(self, metrics: Metrics = MEASURES) -> Any:
+        """A pandas DataFrame with a row for each recording: its id, its tags and its figures."""
+        figures = self.recordings(metrics)
+        truths = (case.truth for case in self.cases)
+        return make_dataframe([{"recording": truth.id, **truth.tags, **figures[truth.id]} for truth in truths])
 
 
-def _with_shared_ids(truth: Labels, guess: Labels, regions: Mapping[str, Region]) -> tuple[Labels, Labels]:
-    """Two files that carry no id are one recording. An empty reference is about whatever the output is about."""
-    if not truth.named and not guess.named:
-        [id_] = regions if len(regions) == 1 else truth.timelines
-        return Labels({id_: next(iter(truth.timelines.values()))}), Labels({id_: next(iter(guess.timelines.values()))})
-    if is_blank(truth):
-        return Labels(dict.fromkeys(guess.timelines, Timeline())), guess
-    return truth, guess
+def _as_measures(metrics: Metrics) -> dict[str, Measure]:
+    return {name: as_measure(metric) for name, metric in metrics.items()}
+
+
+def _seconds(tally: Tally) -> dict[str, float | None]:
+    errors = {f"{name}_seconds": value for name, value in tally.errors._asdict().items()}
+    return {"scored_seconds": tally.scored_seconds, "scored_share": tally.scored_share, **errors}
+
+
+def _label_figures(times: LabelTimes) -> dict[str, float | None]:
+    return {
+        "reference_seconds": times.reference,
+        "miss_seconds": times.miss,
+        "false_alarm_seconds": times.false_alarm,
+        **{name: getattr(times, name) for name in ("error", "precision", "recall", "f1")},
+    }

@@ -10,6 +10,7 @@ The scored region, the collars and each label of each side are tracks. A stretch
 Time is counted in whole ticks, so 0.1 + 0.2 ends where 0.3 starts and leaves no sliver of a third class.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -31,7 +32,11 @@ Ticks = NDArray[np.int64]
 
 
 class Stretch(NamedTuple):
-    """Scored time in which neither side's labels change."""
+    """Scored time in which neither side's labels change.
+
+    >>> Stretch(8.0, 10.0, frozenset({"sp"}), frozenset()).system
+    frozenset()
+    """
 
     start: float
     end: float
@@ -62,8 +67,8 @@ def _sweep(
     whole = [(0.0, max(reference.end, system.end))]
     bounds = np.array(whole if region is None else region, np.float64).reshape(-1, 2).T
     check_times(*bounds)
-    reference, system = normalised(reference), normalised(system)
-    names = scoring.layers or tuple(sorted({*reference.names, *system.names}))
+    reference, system = (normalised(side, layers=scoring.layers) for side in (reference, system))
+    names = tuple(sorted(filter(scoring.scores, {*reference.names, *system.names})))
     if len(names) > MOST_LABELS:
         raise InputError(
             f"a recording has {len(names):,} different labels and the limit is {MOST_LABELS:,}; "
@@ -97,13 +102,19 @@ def _pair(state: int, names: tuple[str, ...]) -> Pair:
 
 
 def tally(reference: Timeline, system: Timeline, scoring: Scoring = _DEFAULT, *, region: Region | None = None) -> Tally:
-    """Count one recording. With no `region`, time runs from 0 to the last end on either side."""
+    """Count one recording. With no `region`, time runs from 0 to the last end on either side.
+
+    >>> counted = tally(Timeline([(0, 10, "speech")]), Timeline([(0, 8, "sp")]), Scoring(collar_s=0))
+    >>> counted.errors.miss
+    2.0
+    """
     _, lengths, states, names = _sweep(reference, system, scoring, region)
     scored = states & _COLLAR == 0
     distinct, places = np.unique(states[scored], return_inverse=True)
     seconds = np.bincount(places, lengths[scored]) / TICKS_PER_S
     pairs = [_pair(state, names) for state in distinct.tolist()]
-    return Tally(dict(zip(pairs, seconds.tolist(), strict=True)), int(lengths[~scored].sum()) / TICKS_PER_S)
+    collar_seconds = int(lengths[~scored].sum()) / TICKS_PER_S
+    return Tally(dict(zip(pairs, seconds.tolist(), strict=True)), collar_seconds, scoring.layers)
 
 
 def block_tallies(
@@ -118,17 +129,39 @@ def block_tallies(
     for inside in before[1:] - before[:-1]:
         seconds = (np.bincount(places, inside) / TICKS_PER_S).tolist()
         scored = {pair: time for pair, time in zip(pairs, seconds, strict=True) if time and pair}
-        tallies.append(Tally(scored, seconds[0] if pairs[:1] == [None] else 0.0))
+        collar_seconds = seconds[pairs.index(None)] if None in pairs else 0.0
+        tallies.append(Tally(scored, collar_seconds, scoring.layers))
     return tallies
 
 
 def stretches(
     reference: Timeline, system: Timeline, scoring: Scoring = _DEFAULT, *, region: Region | None = None
 ) -> list[Stretch]:
-    """The stretches that `tally` counts, in time order, each as long as it can be."""
+    """The stretches that `tally` counts, in time order, each as long as it can be.
+
+    >>> found = stretches(Timeline([(0, 10, "sp")]), Timeline([(0, 8, "sp")]), Scoring(collar_s=0))
+    >>> [(one.start, one.end) for one in found if one.reference != one.system]
+    [(8.0, 10.0)]
+    """
     starts, lengths, states, names = _sweep(reference, system, scoring, region)
     return [
         Stretch(start / TICKS_PER_S, (start + length) / TICKS_PER_S, *_pair(state, names))
         for start, length, state in zip(starts.tolist(), lengths.tolist(), states.tolist(), strict=True)
         if not state & _COLLAR
     ]
+
+
+def reference_time_before(
+    reference: Timeline, scoring: Scoring, region: Region, labels: Iterable[str], times_s: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], dict[str, NDArray[np.float64]]]:
+    """The scored seconds before each time: all of them, and those in which the reference has each label."""
+    starts, lengths, states, names = _sweep(reference, Timeline(), scoring, region)
+    edges = np.append(0, np.column_stack([starts, starts + lengths]).ravel()) / TICKS_PER_S
+
+    def accumulate(counted: NDArray[np.bool_]) -> NDArray[np.float64]:
+        totals = np.append(0, np.cumsum(lengths * counted))
+        return np.asarray(np.interp(times_s, edges, np.repeat(totals, 2)[:-1] / TICKS_PER_S))
+
+    scored = (states & _COLLAR) == 0
+    bits = {name: 1 << track for track, name in enumerate(names, 2)}
+    return accumulate(scored), {label: accumulate(scored & ((states & bits.get(label, 0)) != 0)) for label in labels}

@@ -1,7 +1,7 @@
 """Labelled stretches of one recording."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, TypeVar
 
@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .errors import InputError, RecordError
-from .vocabulary import mapped, meaning
+from .optional import make_dataframe
+from .regions import Region, merge
+from .vocabulary import map_label, meaning
 
 Times = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -18,11 +20,16 @@ Key = TypeVar("Key", bound=Hashable)
 LATEST_S = 10_000_000  # 115 days; a later time is in some other unit
 
 
-def factorised(values: Iterable[Key]) -> tuple[list[Key], Indices]:
+def factorise(values: Iterable[Key]) -> tuple[list[Key], Indices]:
     """The distinct values in order of appearance, and the place of each value among them."""
     places: dict[Key, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(places.__getitem__, values), np.intp)
     return list(places), codes
+
+
+def cut_at_zero(starts: Times) -> Times:
+    """A start before 0 is read as 0. One that is not finite is left to be refused."""
+    return np.where(np.isfinite(starts), np.maximum(starts, 0), starts)
 
 
 def check_times(starts: Times, ends: Times) -> None:
@@ -34,8 +41,8 @@ def check_times(starts: Times, ends: Times) -> None:
     start, end = float(starts[index]), float(ends[index])
     if not np.isfinite([start, end]).all():
         cause = f"a time is not a finite number (start {start}, end {end})"
-    elif start < 0:
-        cause = f"the start, {start:.12g} s, is negative"
+    elif min(start, end) < 0:
+        cause = f"the time {min(start, end):.12g} s is before the recording starts"
     elif end < start:
         cause = f"the end, {end:.12g} s, is before the start, {start:.12g} s"
     else:
@@ -48,6 +55,10 @@ class Timeline:
 
     `starts` and `ends` are float64 arrays. `names` holds the distinct labels, and `codes` each record's place
     among them.
+
+    >>> timeline = Timeline([(0, 12.5, "sp"), (10, 30, "mu")])
+    >>> timeline.end, timeline.names
+    (30.0, ('sp', 'mu'))
     """
 
     __slots__ = ("codes", "ends", "names", "starts")
@@ -68,7 +79,7 @@ class Timeline:
     def from_arrays(cls, starts: ArrayLike, ends: ArrayLike, labels: Iterable[str]) -> "Timeline":
         try:
             first, last = np.array(starts, np.float64), np.array(ends, np.float64)
-            names, codes = factorised(labels)
+            names, codes = factorise(labels)
         except (TypeError, ValueError, OverflowError) as error:
             raise InputError(f"a timeline takes numbers as times and text as labels: {error}") from None
         if not first.shape == last.shape == codes.shape:
@@ -76,8 +87,9 @@ class Timeline:
         for name in names:
             if not isinstance(name, str):
                 raise InputError(f"a label must be text, such as 'sp', not {name!r}")
+        first = cut_at_zero(first)
         check_times(first, last)
-        return assembled(first, last, codes, [str(name) for name in names])
+        return assemble(first, last, codes, [str(name) for name in names])
 
     @property
     def labels(self) -> NDArray[np.object_]:
@@ -88,6 +100,10 @@ class Timeline:
     def end(self) -> float:
         """Where the last record ends; 0 if there is none."""
         return float(self.ends.max(initial=0.0))
+
+    def to_dataframe(self) -> Any:
+        """A pandas DataFrame with the columns start, end and label."""
+        return make_dataframe({"start": self.starts, "end": self.ends, "label": self.labels})
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -117,35 +133,70 @@ class Timeline:
             object.__setattr__(self, name, value)
 
 
-def assembled(starts: Times, ends: Times, codes: Indices, names: Sequence[str]) -> Timeline:
+def assemble(starts: Times, ends: Times, codes: Indices, names: Sequence[str]) -> Timeline:
     """A timeline of arrays that are already checked, and that nothing else will change."""
     timeline = object.__new__(Timeline)
     timeline.__setstate__({"starts": starts, "ends": ends, "codes": codes, "names": tuple(names)})
     return timeline
 
 
-def _replaced(timeline: Timeline, replacements: Sequence[Sequence[str]]) -> Timeline:
+def _replace(timeline: Timeline, replacements: Sequence[Sequence[str]]) -> Timeline:
     """Each record once for each label in the replacement of its name."""
     if all(len(new) == 1 and new[0] == old for old, new in zip(timeline.names, replacements, strict=True)):
         return timeline
-    names, flat = factorised(label for new in replacements for label in new)
-    sizes = np.array([len(new) for new in replacements])
-    copies = sizes[timeline.codes]
-    source = np.repeat(np.arange(len(timeline)), copies)
-    shift = sizes.cumsum()[timeline.codes] - copies.cumsum()
-    codes = flat[np.arange(len(source)) + shift[source]]
-    return assembled(timeline.starts[source], timeline.ends[source], codes, names)
+    names, flat = factorise(label for new in replacements for label in new)
+    bounds = np.cumsum([0, *map(len, replacements)])
+    records, places = spell_out_ranges(bounds[timeline.codes], bounds[timeline.codes + 1])
+    return assemble(timeline.starts[records], timeline.ends[records], flat[places], names)
 
 
-def renamed(timeline: Timeline, mapping: Mapping[str, str] | None) -> Timeline:
+def rename(timeline: Timeline, mapping: Mapping[str, str] | None) -> Timeline:
     """The timeline with `mapping` applied to its labels, and nothing else."""
-    return _replaced(timeline, [[mapped(name, mapping)] for name in timeline.names]) if mapping else timeline
+    if not mapping:
+        return timeline
+    return _replace(timeline, [[map_label(name, mapping)] for name in timeline.names])
 
 
-def normalised(timeline: Timeline, mapping: Mapping[str, str] | None = None) -> Timeline:
-    """The timeline in layers: `mapping` is applied, then the aliases.
+def normalised(
+    timeline: Timeline, mapping: Mapping[str, str] | None = None, *, layers: Sequence[str] | None = None
+) -> Timeline:
+    """The timeline in layers: `mapping` is applied, then the aliases. A name in `layers` means itself.
 
     A record of two layers (`sp+mu`, `sm`) becomes two, and one of no layer (`silence`) is dropped. None is merged.
+
+    >>> normalised(Timeline([(0, 4, "sm"), (4, 6, "silence")]))
+    Timeline([(0.0, 4.0, 'sp'), (0.0, 4.0, 'mu')])
     """
-    timeline = renamed(timeline, mapping)
-    return _replaced(timeline, [meaning(name) for name in timeline.names])
+    timeline = rename(timeline, mapping)
+    classes = None if layers is None else tuple(layers)
+    return _replace(timeline, [meaning(name, classes) for name in timeline.names])
+
+
+def keep_labels(timeline: Timeline, labels: Collection[str]) -> Timeline:
+    return _replace(timeline, [[name] if name in labels else [] for name in timeline.names])
+
+
+def clip(timeline: Timeline, region: Region) -> Timeline:
+    """The parts of the records that lie in the region. A record that crosses a hole in it becomes two."""
+    firsts, lasts = np.array(merge(region), np.float64).reshape(-1, 2).T
+    if len(firsts) == 1 and firsts[0] <= timeline.starts.min(initial=np.inf) and timeline.end <= lasts[0]:
+        return timeline
+    lowest = np.searchsorted(lasts, timeline.starts, "right")
+    records, spans = spell_out_ranges(lowest, np.searchsorted(firsts, timeline.ends))
+    starts = np.maximum(timeline.starts[records], firsts[spans])
+    ends = np.minimum(timeline.ends[records], lasts[spans])
+    used, codes = np.unique(timeline.codes[records], return_inverse=True)
+    return assemble(starts, ends, codes, [timeline.names[code] for code in used])
+
+
+def shift(timeline: Timeline, seconds: float) -> Timeline:
+    starts, ends = (timeline.starts + seconds).round(6), (timeline.ends + seconds).round(6)
+    return assemble(starts, ends, timeline.codes, timeline.names)
+
+
+def spell_out_ranges(firsts: Indices, stops: Indices) -> tuple[Indices, Indices]:
+    """Every pair (i, j) with firsts[i] ≤ j < stops[i], as two arrays."""
+    counts = np.maximum(stops - firsts, 0)
+    owners = np.repeat(np.arange(len(counts)), counts)
+    within = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+    return owners, firsts[owners] + within

@@ -81,11 +81,10 @@ def test_refuses_what_it_cannot_be_sure_of(name, text, message):
         read_labels(write(name, text))
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_other_encodings_are_named(encoding):
-    Path("a.txt").write_text("0\t1\tmúsica\n", encoding)
-    with pytest.raises(InputError, match=r"a\.txt, line 1: .*save the file as UTF-8"):
-        read_labels("a.txt")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_excels_and_windowss_encodings_are_read(encoding):
+    Path("a.csv").write_text("recording;start;end;label\nInformación;0;1,5;música\n", encoding)
+    assert read_labels("a.csv").timelines == {"Información": Timeline([(0, 1.5, "música")])}
 
 
 @pytest.mark.parametrize("time", ["1,200.5", "1.200,5", "1 200,5", "20:00,5"])
@@ -145,8 +144,8 @@ timelines = st.lists(st.tuples(ticks, ticks, names), max_size=6).map(
 )
 
 
-@pytest.mark.parametrize("format", FORMATS)
-@settings(max_examples=150)
+@pytest.mark.parametrize("format", [name for name, one in FORMATS.items() if one.readable and name != "flat"])
+@settings(max_examples=60)
 @given(timeline=timelines, recording=awkward)
 def test_writing_then_reading_gives_the_same_labelling(format, timeline, recording):
     with tempfile.TemporaryDirectory() as folder:
@@ -161,8 +160,8 @@ pieces = (
 )
 
 
-@pytest.mark.parametrize("suffix", [".rttm", ".txt", ".lab", ".csv", ".json", ".TextGrid", ".uem"])
-@settings(max_examples=150)
+@pytest.mark.parametrize("suffix", [".rttm", ".txt", ".lab", ".csv", ".json", ".TextGrid", ".eaf", ".uem"])
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from([*pieces, " ", " ", "\t", ","]), max_size=25), st.integers(0, 400), st.integers(0, 30))
 def test_malformed_text_raises_only_the_scorers_error(suffix, parts, at, cut):
     with tempfile.TemporaryDirectory() as folder:

@@ -7,8 +7,9 @@ from scipy import signal, stats
 
 from earmark import Frames, Timeline, to_timeline
 from earmark_scorer import METRICS, Scoring, Tally, bootstrap, tally
-from earmark_scorer.resampling import _student, block_edges
+from earmark_scorer.resampling import _student
 from earmark_scorer.sweep import block_tallies
+from earmark_scorer.units import block_edges
 from support import random_timeline
 
 SPEECH, NOTHING = frozenset({"sp"}), frozenset()

@@ -51,7 +51,7 @@ def test_collars_lie_on_each_side_and_only_around_scored_layers():
 
 def test_no_reference_time_leaves_rates_undefined_and_times_known():
     counted = tally(Timeline(), Timeline([(0, 4, "mu")]))
-    assert {metric(counted) for metric in METRICS.values()} == {None}
+    assert {name for name, metric in METRICS.items() if metric(counted) is not None} == {"accuracy", "precision", "f1"}
     assert error_times(counted).false_alarm == 4
 
 

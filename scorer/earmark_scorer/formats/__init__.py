@@ -3,30 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from ..errors import InputError
+from .layout import Layout
+
 if TYPE_CHECKING:
-    from ..regions import Region
+    from ..labels import Labels
     from ..timeline import Timeline
 
 
-@dataclass(frozen=True)
-class Labels:
-    """What label files hold: timelines and the spans marked not to be scored, by recording id.
-
-    `named` is false for a single file that carries no id, whose stem then serves as one.
-    """
-
-    timelines: dict[str, Timeline]
-    unscored: dict[str, Region] = field(default_factory=dict)
-    named: bool = True
-
-
 class Format(Protocol):
-    """A label format. Suffixes are in lower case, with the dot, and the first is the one written."""
+    """A label format. Suffixes are in lower case, with the dot, and the first is the one written.
+
+    >>> FORMATS["rttm"].suffixes
+    ('.rttm',)
+    """
 
     @property
     def suffixes(self) -> tuple[str, ...]: ...
@@ -38,17 +33,24 @@ class Format(Protocol):
 
 
 @dataclass(frozen=True)
-class _BuiltIn:
-    """A format that is the functions `read_NAME` and `write_NAME` of a module in this package."""
+class BuiltIn:
+    """A format that is the functions `read_NAME` and `write_NAME` of a module in this package.
+
+    One that `states_length` says where the recording ends, so its writer wants a last record of no layer there.
+    """
 
     module: str
     name: str
     suffixes: tuple[str, ...]
     description: str
+    readable: bool = True
+    states_length: bool = False
 
-    def read(self, path: Path, /) -> Timeline | Labels:
+    def read(self, path: Path, /, layout: Layout | None = None) -> Timeline | Labels:
+        if not self.readable:
+            raise InputError(f"{path}: the format {self.name} can be written, and not read")
         reader = getattr(import_module(f".{self.module}", __name__), f"read_{self.name}")
-        found: Timeline | Labels = reader(Path(path))
+        found: Timeline | Labels = reader(Path(path), layout or Layout())
         return found
 
     def write(self, path: Path, timelines: Mapping[str, Timeline], /) -> None:
@@ -58,13 +60,17 @@ class _BuiltIn:
 FORMATS: dict[str, Format] = {
     built_in.name: built_in
     for built_in in (
-        _BuiltIn("nist", "rttm", (".rttm",), "NIST RTTM"),
-        _BuiltIn("tables", "audacity", (".txt",), "Audacity labels"),
-        _BuiltIn("praat", "textgrid", (".textgrid",), "Praat TextGrid"),
-        _BuiltIn("tables", "lab", (".lab",), "Start, end and label, in seconds"),
-        _BuiltIn("tables", "htk", (".lab",), "Start, end and label, in HTK's units of 100 ns"),
-        _BuiltIn("tables", "csv", (".csv",), "Comma-separated table"),
-        _BuiltIn("tables", "tsv", (".tsv", ".segments"), "Tab-separated table"),
-        _BuiltIn("json_records", "json", (".json",), "JSON records"),
+        BuiltIn("nist", "rttm", (".rttm",), "NIST RTTM"),
+        BuiltIn("tables", "audacity", (".txt",), "Audacity labels"),
+        BuiltIn("praat", "textgrid", (".textgrid",), "Praat TextGrid", states_length=True),
+        BuiltIn("elan", "elan", (".eaf",), "ELAN annotations"),
+        BuiltIn("tables", "lab", (".lab",), "Start, end and label, in seconds"),
+        BuiltIn("tables", "htk", (".lab",), "Start, end and label, in HTK's units of 100 ns"),
+        BuiltIn("tables", "csv", (".csv",), "Comma-separated table"),
+        BuiltIn("tables", "tsv", (".tsv", ".segments"), "Tab-separated table"),
+        BuiltIn("json_records", "json", (".json",), "JSON records"),
+        BuiltIn("flat", "flat", (".csv",), "One label at a time, with silence", states_length=True),
+        BuiltIn("flat", "webvtt", (".vtt",), "WebVTT cues", readable=False),
+        BuiltIn("flat", "chapters", (".ffmeta",), "FFmpeg chapters", readable=False, states_length=True),
     )
 }

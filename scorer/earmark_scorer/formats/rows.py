@@ -3,13 +3,16 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import dropwhile, islice, zip_longest
 from pathlib import Path
 
 from ..errors import InputError, at_line
-from .columns import Columns, Row, from_cells, from_header, is_header, is_units, names_audio, unknown_header
+from ..ids import names_media
+from .columns import Columns, Row, from_cells, from_header, has_only_headings, is_header, is_units, unknown_header
+from .layout import Layout
 from .text import read_text
 from .times import is_time
 
@@ -29,19 +32,20 @@ class Table:
     lines: list[int]
 
 
-def read_table(path: Path, *, fixed: bool) -> Table:
+def read_table(path: Path, layout: Layout, *, fixed: bool) -> Table:
     """`fixed` is for formats in which start and end come first, and a label runs to the end of its line."""
-    text = re.sub(r'\A"?sep=."?(?=\n)', "", read_text(path).replace("\N{NO-BREAK SPACE}", " "))
+    text = _read_sheet(path)
     separator = max(_SEPARATORS, key=lambda separator: _fit(path, text, separator))
     rows = list(_split(path, text, separator))
     first = next((at for at, (_, row) in enumerate(rows) if _is_record(row) and not _is_note(row)), len(rows))
-    top = next((at for at in range(first) if is_header(rows[at][1])), None)
+    top = next((at for at in range(first) if _heads_table(rows[at][1], layout)), None)
     if top is not None:
-        columns, body = _under_header(path, rows[top:])
+        columns, body = _under_header(path, rows[top:], layout)
     else:
-        rows = [(line, _label_rejoined(row)) for line, row in rows] if separator == " " else rows
-        columns, body = _without_header(path, rows[:first], rows[first:], fixed)
-    text_first = columns.places.get("recording") == 0 or columns.places["label"] == 0
+        if separator == " ":
+            rows = [(line, _rejoin_label(row)) for line, row in rows]
+        columns, body = _without_header(path, rows[:first], rows[first:], layout, fixed)
+    text_first = 0 in (columns.places.get("recording"), columns.places.get("label"))
     body = [one for one in body if not _is_note(one[1]) or (text_first and _is_hash_name(one[1]))]
     for line, row in body:
         if len(row) > columns.width:
@@ -53,27 +57,52 @@ def read_table(path: Path, *, fixed: bool) -> Table:
     return Table(columns, [row for _, row in body], [line for line, _ in body])
 
 
-def _under_header(path: Path, rows: Numbered) -> tuple[Columns, Numbered]:
+def read_cells(path: Path) -> Numbered:
+    """The rows of any table, from its header on: the first row that is as wide as most are, or wider."""
+    text = _read_sheet(path)
+    lines = text[: 200 * _SAMPLE_ROWS].split("\n")[:_SAMPLE_ROWS]
+    separator = max(_SEPARATORS[:-1], key=lambda separator: sum(separator in line for line in lines))
+    rows = [(line, row) for line, row in _split(path, text, separator) if not row[0].startswith("# ")]
+    widths = Counter(len(row) for _, row in rows[:_SAMPLE_ROWS])
+    usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    return list(dropwhile(lambda one: len(one[1]) < usual, rows))
+
+
+def _read_sheet(path: Path) -> str:
+    return re.sub(r'\A"?sep=."?(?=\n)', "", read_text(path).replace("\N{NO-BREAK SPACE}", " "))
+
+
+def _heads_table(row: Row, layout: Layout) -> bool:
+    named = {heading.lower() for heading in layout.headings.values()}
+    return is_header(row) or (bool(named) and named <= {cell.lower() for cell in row})
+
+
+def _under_header(path: Path, rows: Numbered, layout: Layout) -> tuple[Columns, Numbered]:
     """Files that were joined end to end repeat their header."""
     line, header = rows[0]
     body = [one for one in rows if one[1] != header]
     if body and is_units(body[0][1]):
         header = list(map(" ".join, zip_longest(header, body.pop(0)[1], fillvalue="")))
     try:
-        return from_header(_uncommented(header), [row for _, row in body]), body
+        return from_header(_uncomment(header), [row for _, row in body], layout), body
     except InputError as error:
         raise at_line(path, line, str(error)) from None
 
 
-def _without_header(path: Path, above: Numbered, records: Numbered, fixed: bool) -> tuple[Columns, Numbered]:
+def _without_header(
+    path: Path, above: Numbered, records: Numbered, layout: Layout, fixed: bool
+) -> tuple[Columns, Numbered]:
     if not records:
-        return Columns({"start": 0, "end": 1, "label": 2}, 3), above
+        return Columns({"start": 0, "end": 1, "label": 2}, 3), [one for one in above if not has_only_headings(one[1])]
     sample = [row for _, row in records[:_SAMPLE_ROWS] if _is_record(row) and not _is_note(row)]
     try:
-        columns = from_cells(sample, times_first=fixed)
+        columns = from_cells(sample, layout, fixed=fixed)
     except InputError as error:
         raise at_line(path, records[0][0], str(error)) from None
-    return columns, [one for one in above if not _is_title(path, *one, columns)] + records
+    for line, row in above:
+        if columns.guessed and _may_be_header(row, columns):
+            raise at_line(path, line, str(unknown_header(row, sample)))
+    return columns, [one for one in above if not _is_title(one[1], columns)] + records
 
 
 def _split(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -127,9 +156,8 @@ def _is_note(row: Row) -> bool:
 
 
 def _is_total(row: Row, columns: Columns) -> bool:
-    return row[0].lower().rstrip(":") in ("total", "totals", "sum") and (
-        columns.places["label"] == 0 or not row[columns.places["label"]]
-    )
+    label = columns.places.get("label")
+    return row[0].lower().rstrip(":") in ("total", "totals", "sum") and not (label and row[label])
 
 
 def _is_hash_name(row: Row) -> bool:
@@ -137,26 +165,27 @@ def _is_hash_name(row: Row) -> bool:
     return " " not in row[0] and _is_record(row)
 
 
-def _is_title(path: Path, line: int, row: Row, columns: Columns) -> bool:
-    """Whether a row above the first record can be passed over. One that may be a record or a header cannot."""
+def _is_title(row: Row, columns: Columns) -> bool:
+    """Whether a row above the first record can be passed over. One that may be a record cannot."""
     if _is_note(row):
         return True
-    if len(row) == 1 and "recording" in columns.places and names_audio(row[0]):
+    if len(row) == 1 and "recording" in columns.places and names_media(row[0]):
         return False
-    times = [row[place] for role in ("start", "end") if (place := columns.places[role]) < len(row)]
-    if any(re.match(r"[-+.]?\d|nan$|inf$|#", cell, re.IGNORECASE) for cell in times):
-        return False
-    if len(row) == columns.width and len(set(row)) > 1:
-        raise at_line(path, line, str(unknown_header(row)))
-    return True
+    places = [place for role, place in columns.places.items() if role in ("start", "end", "duration")]
+    times = [row[place] for place in places if place < len(row)]
+    return not any(re.match(r"[-+.]?\d|nan$|inf$|#", cell, re.IGNORECASE) for cell in times)
 
 
-def _label_rejoined(row: list[str]) -> list[str]:
+def _may_be_header(row: Row, columns: Columns) -> bool:
+    return _is_title(row, columns) and not _is_note(row) and len(row) == columns.width and len(set(row)) > 1
+
+
+def _rejoin_label(row: list[str]) -> list[str]:
     """With white space between the cells, a label after the times may have several words, and HTK's score."""
     if len(row) > 3 and is_time(row[0]) and is_time(row[1]) and not is_time(row[2]):
         return [*row[:2], " ".join(row[2:3] if re.fullmatch(r"-\d+\.\d+", row[3]) else row[2:])]
     return row
 
 
-def _uncommented(header: Row) -> Row:
+def _uncomment(header: Row) -> Row:
     return header[1:] if header[0] == "#" and len(header) > 3 and is_header(header[1:3]) else header

@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from math import inf
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib import parse
+
+from charset_normalizer import from_bytes
 
 from ..errors import InputError, at_line
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""The first of these that can decode a file is taken, with no guess at its language."""
 _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 _FORMULA = re.compile(r"'*(?:[=+@]|-(?![\w.-]*$))")
 
@@ -14,42 +19,40 @@ _FORMULA = re.compile(r"'*(?:[=+@]|-(?![\w.-]*$))")
 def read_text(path: Path) -> str:
     """The file's text, with every line ending as a line feed."""
     try:
-        text = path.read_text("utf-8-sig")
+        data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-    else:
-        if "\0" not in text:
-            return text
-        line = text.count("\n", 0, text.index("\0")) + 1
-    raise at_line(path, line, "this is not UTF-8 text; save the file as UTF-8")
+    readings = from_bytes(data, 1, 64, threshold=inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+    if text is None or "\0" in str(text):
+        raise at_line(path, 1, "this is not UTF-8, UTF-16 or Windows-1252 text; save the file as UTF-8")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     path.write_text("".join(f"{line}\n" for line in lines), "utf-8", newline="\n")
 
 
-def escaped(name: str, unsafe: str = r"[^\S ]|^ | \Z") -> str:
+def escape(name: str, unsafe: str = r"[^\S ]|^ | \Z") -> str:
     """`name` with control characters and the white space that `unsafe` matches written as in a URL."""
-    name = _ESCAPES.sub(lambda run: run[0] if unescaped(run[0]) == run[0] else run[0].replace("%", "%25"), name)
-    return re.sub(rf"{unsafe}|[\x00-\x1f]", lambda found: quote(found[0]), name)
+    name = _ESCAPES.sub(lambda run: run[0] if unescape(run[0]) == run[0] else run[0].replace("%", "%25"), name)
+    return re.sub(rf"{unsafe}|[\x00-\x1f]", lambda found: parse.quote(found[0]), name)
 
 
-def unescaped(name: str) -> str:
-    """The reverse of `escaped`. Other escapes, which it never writes, stay as they are."""
+def unescape(name: str) -> str:
+    """The reverse of `escape`. Other escapes, which it never writes, stay as they are."""
 
     def restored(run: re.Match[str]) -> str:
-        text = unquote(run[0])
+        text = parse.unquote(run[0])
         return text if re.fullmatch(r"[\s%\x00-\x1f]+", text) else run[0]
 
     return _ESCAPES.sub(restored, name) if "%" in name else name
 
 
-def guarded(cell: str) -> str:
+def defuse_formula(cell: str) -> str:
     """A CSV cell that a spreadsheet will not run as a formula."""
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
-def unguarded(cell: str) -> str:
+def restore_formula(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -6,14 +6,14 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..errors import RecordError, quoted
+from ..errors import RecordError, quote
 from ..timeline import Times
 
 DIGITS = 9  # decimals kept in files; float64 holds them for the first 52 days of a recording
 
 _TIME = re.compile(
     r"(?:(?:(\d{1,9}):(?=[0-5]?\d:))?(\d{1,9}):(?=[0-5]?\d(?!\d|e)))?"
-    r"((?<!:)[+-])?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?)(?: ?s)?",
+    r"((?<!:)[+-])?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?)(?: ?s|\*)?",
     re.IGNORECASE,
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '\u202f])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
@@ -21,10 +21,10 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def is_time(cell: str) -> bool:
-    return _TIME.fullmatch(_ungrouped(cell.strip())) is not None
+    return _TIME.fullmatch(_ungroup(cell.strip())) is not None
 
 
-def _ungrouped(cell: str) -> str:
+def _ungroup(cell: str) -> str:
     """1,200.5 without its thousands separator, which the decimal mark after it makes plain."""
     found = _GROUPED.fullmatch(cell)
     return cell.replace(found[1], "") if found else cell
@@ -33,7 +33,7 @@ def _ungrouped(cell: str) -> str:
 def _one(index: int, cell: str) -> float:
     found = _TIME.fullmatch(cell)
     if found is None:
-        cause = f"{quoted(cell)} is not a time; write seconds, as in 75.5, or a clock time, as in 0:01:15.5"
+        cause = f"{quote(cell)} is not a time; write seconds, as in 75.5, or a clock time, as in 0:01:15.5"
         raise RecordError(index, cause if cell else "a time is missing")
     hours, minutes, sign, rest = found.groups("")
     value = float(sign + rest.replace(",", "."))
@@ -48,7 +48,7 @@ def _check_marks(cells: Sequence[str]) -> None:
     for marked, rivals in ((commas, points or whole), (points, commas)):
         if marked and rivals and all(map(_THOUSANDS.fullmatch, marked)):
             readings = f"{marked[0].replace(',', '.')} s or {re.sub('[.,]', '', marked[0])} s"
-            cause = f"{quoted(marked[0])} could be {readings}; use a decimal point and no thousands separator"
+            cause = f"{quote(marked[0])} could be {readings}; use a decimal point and no thousands separator"
             raise RecordError(cells.index(marked[0]), cause)
 
 
@@ -57,7 +57,7 @@ def seconds(*columns: Sequence[str] | Sequence[bytes]) -> Times:
     with suppress(ValueError):
         return np.array([np.fromiter(map(float, column), np.float64, len(column)) for column in columns])
     cells = [
-        _ungrouped((cell.decode() if isinstance(cell, bytes) else str(cell)).strip())
+        _ungroup((cell.decode() if isinstance(cell, bytes) else str(cell)).strip())
         for row in zip(*columns, strict=True)
         for cell in row
     ]
@@ -79,7 +79,7 @@ def ends_after(starts: Times, durations: Times) -> Times:
     return ends
 
 
-def written(time_s: float) -> str:
+def format_time(time_s: float) -> str:
     """Seconds with three decimals, or as many more as they need."""
     text = f"{abs(time_s):.{DIGITS}f}"
     return text[: 3 - DIGITS] + text[3 - DIGITS :].rstrip("0")

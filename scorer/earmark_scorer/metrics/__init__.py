@@ -1,0 +1,1 @@
+"""The metrics. Values are per cent, and None where nothing defines them."""
