@@ -1,5 +1,6 @@
 """What the tests share: running the command, and making audio, corpora and plugins."""
 
+import csv
 import json
 import subprocess
 import sys
@@ -9,9 +10,13 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from earmark import Timeline
-from earmark.plugins.samples import programme
-from earmark_scorer import write_labels
+from earmark import Audio, Timeline, leaderboards
+from earmark.checking.samples import programme
+from earmark.registry.registry import Registry
+from earmark.registry.run import Run
+from earmark_scorer import Score, write_labels
+from earmark_scorer.cases import Case, Given
+from earmark_scorer.timeline import clip, shift
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -84,3 +89,45 @@ def random_timeline(rng, *, seconds=60, count=8, labels=("sp", "mu", "no"), over
         edges = np.sort(rng.choice(seconds * 100, 2 * rng.integers(1, count // 2 + 1), replace=False)) / 100
         records += [(start, end, label) for start, end in edges.reshape(-1, 2).tolist()]
     return Timeline(records)
+
+
+def plant_run(corpus, name, outputs, scores=None, registry="registry.db", **facts):
+    """Store these timelines on the test split, as if a system had given them."""
+    recordings, scoring = corpus.splits["test"], corpus.scoring
+    if outputs is not None:
+        cases = [Case(one, Given(outputs[one.id], scores and scores[one.id]), scoring) for one in recordings]
+        facts = {"score": Score(scoring, cases), "audio_s": 96, "features_s": 1, "segmentation_s": 0} | facts
+    run = Run(corpus.name, corpus.digest, "test", corpus.split_digest("test"), scoring, name, "untrained", **facts)
+    return Registry(registry).add(run, recordings)
+
+
+def rows_of(**options):
+    """The leaderboard's rows by their labels."""
+    return {row["label"]: row for board in leaderboards(**options) for row in board.to_json()}
+
+
+def rttm(id_, *records, channel=1):
+    lines = (
+        f"SPEAKER {id_} {channel} {start} {end - start} <NA> <NA> {label} <NA> <NA>\n" for start, end, label in records
+    )
+    return "".join(lines)
+
+
+def ffmpeg(*arguments):
+    """Each argument is split at its spaces."""
+    parts = [part for argument in arguments for part in str(argument).split()]
+    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", "-y", *parts], check=True)
+    return Path(parts[-1])
+
+
+def demo_sound(kind, group, seconds=15):
+    samples = Audio(DEMO_AUDIO / kind / f"{group}.opus", keep=[(0, seconds)]).samples()
+    return samples * (0.05 / samples.std())
+
+
+def correct_clips(folder, references):
+    """Stand in for the person who corrects the drafts."""
+    for row in csv.DictReader(Path(folder, "clips.csv").read_text("utf-8").splitlines()):
+        start, end = float(row["start"]), float(row["end"])
+        labels = shift(clip(references[row["source"]], [(start, end)]), -start)
+        write_labels(Path(folder, row["split"], f"{row['clip']}.txt"), {row["clip"]: labels}, overwrite=True)

@@ -1,5 +1,44 @@
-"""The scorer's names that plugins take from `earmark`, and that load without numpy."""
+"""The scorer's names that plugins take from `earmark`. Each loads on first use."""
 
-from earmark_scorer import LAYERS, EarmarkError, EarmarkWarning, InputError, Tally
+from typing import TYPE_CHECKING
 
-__all__ = ["LAYERS", "EarmarkError", "EarmarkWarning", "InputError", "Tally"]
+import earmark_scorer
+
+if TYPE_CHECKING:
+    from earmark_scorer import (
+        FORMATS,
+        LAYERS,
+        MEASURES,
+        EarmarkError,
+        EarmarkWarning,
+        Format,
+        Frames,
+        InputError,
+        Metric,
+        Tally,
+        Timeline,
+        Vocabulary,
+        labels_at,
+    )
+
+__all__ = [
+    "FORMATS",
+    "LAYERS",
+    "MEASURES",
+    "EarmarkError",
+    "EarmarkWarning",
+    "Format",
+    "Frames",
+    "InputError",
+    "Metric",
+    "Tally",
+    "Timeline",
+    "Vocabulary",
+    "labels_at",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(earmark_scorer, name)

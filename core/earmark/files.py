@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,11 +14,25 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def stamp_of(path: AnyPath) -> str:
+    """Text that changes whenever the file does, and that costs no reading. It is empty for a missing file."""
+    try:
+        stat = os.stat(path)  # noqa: PTH116
+    except (OSError, ValueError):
+        return ""
+    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+
+
+def size_of(path: AnyPath) -> int:
+    """0 for a missing file."""
+    return int(stamp_of(path).partition(" ")[0] or 0)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a hidden path beside `path`, with the same suffix. It replaces `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}-{secrets.token_hex(4)}{path.suffix}")
+    draft = path.with_name(f".{os.getpid()}-{os.urandom(4).hex()}{path.suffix}")
     try:
         yield draft
         draft.replace(path)

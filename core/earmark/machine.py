@@ -4,6 +4,7 @@ import functools
 import os
 import platform
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from earmark_scorer import InputError
@@ -25,7 +26,11 @@ def cores() -> int:
 
 
 def threads() -> int:
-    """How many threads a plugin may use here: a worker's share of the cores, and otherwise one."""
+    """How many threads a plugin may use here: a worker's share of the cores, and otherwise one.
+
+    >>> threads() >= 1
+    True
+    """
     return _thread_setting() or 1
 
 
@@ -39,13 +44,29 @@ def _thread_setting() -> int:
     return int(setting) if setting.isdecimal() else 0
 
 
+def memory_mb(root: Path = Path("/")) -> float:
+    """The machine's memory, or the limit of the container that this process is in if that is less."""
+    import psutil
+
+    limits = [psutil.virtual_memory().total]
+    groups = root / "proc/self/cgroup"
+    for line in groups.read_text().splitlines() if groups.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        folder, name = ("memory", "memory.limit_in_bytes") if "memory" in controllers.split(",") else ("", "memory.max")
+        for level in (Path(group.lstrip("/")), *Path(group.lstrip("/")).parents):
+            with suppress(OSError, ValueError):  # There is no such file, or it says "max".
+                limits.append(int((root / "sys/fs/cgroup" / folder / level / name).read_text()))
+    return float(min(limits) / 1e6)
+
+
 def megabytes(text: str) -> float:
     """An amount of memory such as `2000`, `500MB` or `2G`."""
     found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([mg])(i?)b?)?", text.strip().lower())
     if found is None or not float(found[1]):
         raise InputError(f"{text!r} is no amount of memory; write it like 2000, 500MB or 2GB")
     base = 1024 if found[3] else 1000
-    return float(found[1]) * base ** (3 if found[2] == "g" else 2) / 1e6
+    power = 3 if found[2] == "g" else 2
+    return float(float(found[1]) * base**power / 1e6)
 
 
 @functools.cache

@@ -25,27 +25,26 @@ def read_toml(path: Path, shape: type[Shape]) -> Shape:
     """The file as a `shape`. Keys that it lacks are refused."""
     from pydantic import TypeAdapter, ValidationError
 
+    from earmark_scorer.formats.text import read_text
+
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"{path}: a settings file may have at most {_MOST_BYTES:,} bytes")
-        content = tomllib.loads(path.read_text("utf-8-sig"))
+        content = tomllib.loads(read_text(path))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from None
     try:
         return TypeAdapter(shape).validate_python(content)
     except ValidationError as error:
-        faults = {located(path, fault["loc"]): _cause(fault, shape) for fault in reversed(error.errors())}
+        faults = {locate(path, fault["loc"]): _cause(fault, shape) for fault in reversed(error.errors())}
         raise all_at_once([f"{where}: {cause}" for where, cause in reversed(faults.items())]) from None
 
 
-def located(path: Path, keys: Sequence[int | str]) -> str:
+def locate(path: Path, keys: Sequence[int | str]) -> str:
     """The file and the line of a value such as `("systems", 2, "name")`, as nearly as it can be found."""
-    text, at = path.read_text("utf-8-sig"), 0
+    text, at = path.read_text("utf-8-sig", "replace"), 0
     for key, following in zip(keys, [*keys[1:], None], strict=False):
         name = re.escape(str(key))
         tables = list(re.finditer(rf"^[ \t]*\[\[{name}\]\]", text, re.MULTILINE))
@@ -61,12 +60,14 @@ def all_at_once(problems: Sequence[str], heading: str = "") -> InputError:
     problems = list(dict.fromkeys(problems))
     if len(problems) == 1:
         return InputError(problems[0])
-    more = [f"and {len(problems) - _MOST_PROBLEMS} more"] * (len(problems) > _MOST_PROBLEMS)
-    return InputError("\n  ".join([f"{heading}{len(problems)} problems:", *problems[:_MOST_PROBLEMS], *more]))
+    lines = [f"{heading}{len(problems)} problems:", *problems[:_MOST_PROBLEMS]]
+    if len(problems) > _MOST_PROBLEMS:
+        lines.append(f"and {len(problems) - _MOST_PROBLEMS} more")
+    return InputError("\n  ".join(lines))
 
 
 def _cause(fault: Any, shape: Any) -> str:
-    keys = [key for key in fault["loc"] if isinstance(key, str) and "[" not in key and key != "str"]
+    keys = [key for key in fault["loc"] if isinstance(key, str) and "[" not in key and key not in ("str", "int")]
     if fault["type"] != "unexpected_keyword_argument":
         return f"{'.'.join(keys)}: {fault['msg'][0].lower()}{fault['msg'][1:]}"
     for key in keys[:-1]:

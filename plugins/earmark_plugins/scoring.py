@@ -1,14 +1,14 @@
 """Hands the scorer's metrics and label formats to the host."""
 
+import earmark
 from earmark import hookimpl
-from earmark_scorer import FORMATS, METRICS, Format, Metric
 
 
 @hookimpl
-def earmark_metrics() -> dict[str, Metric]:
-    return dict(METRICS)
+def earmark_metrics() -> dict[str, object]:
+    return dict(earmark.MEASURES)
 
 
 @hookimpl
-def earmark_formats() -> dict[str, Format]:
-    return dict(FORMATS)
+def earmark_formats() -> dict[str, object]:
+    return dict(earmark.FORMATS)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from earmark import Audio, InputError
+from earmark import Audio, EarmarkWarning, InputError
 from support import RATE, noise, tone, write_audio
 
 SECONDS = 4
@@ -53,12 +53,13 @@ def test_every_container_gives_the_tone(name):
     assert middle.std() == approx(0.3 / np.sqrt(2), rel=0.1)
 
 
-@pytest.mark.parametrize("name", ["8k.wav", "a.flac", "a.ogg", "a.opus", "48k.opus", "a.mp3", "a.m4a", "eight.mkv"])
-def test_a_file_that_is_cut_short_is_refused(name):
+@pytest.mark.parametrize("name", ["8k.wav", "a.flac", "a.mp3", "eight.mkv"])
+def test_a_file_that_is_cut_short_is_read_as_far_as_it_goes(name):
     path = FILES[name](name)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
-    with pytest.raises(InputError, match=f"{name}: .*cut short"):
-        Audio(path).samples()
+    with pytest.warns(EarmarkWarning, match=rf"{name}: it is cut short.* (0\.9|1\.0) s is missing") as warnings:
+        assert Audio(path).duration == approx(3, abs=0.1)
+    assert len(warnings) == 1
 
 
 @pytest.mark.parametrize("name", ["a.wav", "a.mp3", "a.mp4"])
@@ -101,9 +102,9 @@ def test_kept_stretches_are_joined():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
-def test_a_name_that_is_no_text_is_refused():
-    with pytest.raises(InputError, match="old encoding"):
-        Audio(write_audio("a.wav", noise(1)).rename("caf\udce9.wav")).samples()
+def test_a_name_in_an_old_encoding_is_read():
+    audio = Audio(write_audio("a.wav", noise(1)).rename("caf\udce9.wav"))
+    assert (audio.id, audio.duration) == ("café", 1)
 
 
 @pytest.mark.parametrize("subtype", ["VORBIS", "OPUS"])

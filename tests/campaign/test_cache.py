@@ -13,12 +13,17 @@ from support import cli, cli_json, write, write_plugin
 pytestmark = pytest.mark.usefixtures("cold_cache")
 
 PLUGIN = """
+    import multiprocessing
+    import earmark.meter
+
+    now = [0.0]
+    if multiprocessing.parent_process():  # Only the workers get the planted clock.
+        earmark.meter.read_clock = lambda: now[0]
+
     def work(name, seconds):
         with open("log", "a") as file:
             print(name, file=file)
-        end = time.process_time() + seconds
-        while time.process_time() < end:
-            pass
+        now[0] += seconds
 
     @dataclass(frozen=True)
     class Costly:
@@ -77,8 +82,7 @@ def test_shared_steps_run_once_and_are_charged_to_all(corpus, grid):
     rows = cli_json("run", grid, corpus, "--jobs", 2)
     assert work_done() == [1, 2, 4]
     for row in rows:
-        # A busy machine adds overhead. Features charged twice, or to segmentation, would add 0.4.
-        assert 0.39 < row["features_s"] < 0.79 and 0.19 < row["segmentation_s"] < 0.59 and row["train_s"] > 0.09
+        assert [row[name] for name in ("features_s", "segmentation_s", "train_s")] == approx([0.4, 0.2, 0.1])
         assert row["xrt"] == approx(row["cpu_s"] / 96)
 
     assert [(row["training"], row["cached"]) for row in cli_json("run", grid, corpus, "--dry-run")] == [
@@ -120,10 +124,12 @@ def test_decoding_parameters_and_hierarchies_share_the_training(corpus, cold_cac
     def new_entries(system, **settings):
         before = set(cold_cache.rglob("*.entry"))
         run_campaign(load_campaign(corpus, systems=[system], settings={"gaussians": 4, **settings}), jobs=1)
-        return len(set(cold_cache.rglob("*.entry")) - before)
+        return len(
+            [entry for entry in set(cold_cache.rglob("*.entry")) - before if b"Inputs" not in entry.read_bytes()]
+        )
 
     load_corpus(corpus), new_entries("bk-primary"), new_entries("hmm")
-    own = 4  # the model, the record of its training, and two recordings
+    own = 6  # the model, the record of its training, and the scores and the labels of two recordings
     assert new_entries("bk-primary", similarity="isds", m=0.15) == own
     assert new_entries("hs2", speech_features="mfcc15-chroma-entropy-mean-std", speech_gaussians=4) == own
     assert preview_campaign(load_campaign(corpus, systems=["hmm"], settings={"gaussians": 4}))[0]["cached"] == 2

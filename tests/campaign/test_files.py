@@ -46,8 +46,8 @@ def test_every_problem_is_named_with_its_line(corpus):
         ),
         ("[select]\nmetric = 'ser'\n", "has no dev recording"),
         (
-            "[[systems]]\nname = 'hmm'\ngrid.seed = [1, 2]\n[[tables]]\ntitle = 't'\nrows = ['system']\n",
-            "add seed to rows",
+            "[[systems]]\nname = 'hmm'\ngrid.states = [1, 2]\n[[tables]]\ntitle = 't'\nrows = ['system']\n",
+            "add states to rows",
         ),
     ],
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import soundfile
 
-from earmark import InputError, Timeline, load_corpus
+from earmark import InputError, Timeline, Vocabulary, load_corpus
 from support import cli, cli_json, make_corpus, noise, write, write_audio
 
 
@@ -61,10 +61,10 @@ def test_settings_give_globs_one_table_a_uem_and_aliases():
         """,
     )
     loaded = load_corpus("c")
-    audio, reference = loaded.splits["train"][0].example()
+    audio, reference = loaded.splits["train"][0].example(Vocabulary())
     assert (audio.duration, reference) == (4, Timeline([(0, 4, "sp")]))
     assert (loaded.scoring.collar_s, loaded.scoring.layers) == (0.5, ("sp", "mu"))
-    assert loaded.splits["test"][0].reference == Timeline([(2, 3, "mu")])
+    assert loaded.splits["test"][0].reference == Timeline([(2, 3, "music")])
 
 
 def test_a_misspelt_setting_names_its_line():

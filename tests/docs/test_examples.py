@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from earmark.plugins.samples import programme
+from earmark.checking.samples import programme
 from examples import blocks, follow
 from support import ROOT, cli_json, write, write_audio
 

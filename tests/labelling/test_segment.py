@@ -5,10 +5,9 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-import pytest
 import soundfile
 
-from earmark import InputError, layer_scores, segment, segment_files, to_timeline
+from earmark import layer_scores, segment, segment_files, to_timeline
 from earmark_scorer import read_labels
 from support import DEMO_AUDIO, cli, cli_json, noise, write, write_audio
 
@@ -43,25 +42,25 @@ def test_outputs_are_redone_only_when_audio_or_model_change():
 
 def test_a_file_that_someone_wrote_or_edited_is_kept():
     write_audio("a.wav", SPEECH), write("out/a.rttm", ";; mine\n")
-    assert statuses("a.wav") == ["failed"] and Path("out/a.rttm").read_text() == ";; mine\n"
+    assert statuses("a.wav") == ["kept"] and Path("out/a.rttm").read_text() == ";; mine\n"
     Path("out/a.rttm").unlink()
     assert statuses("a.wav") == ["labelled"]
     edited = write("out/a.rttm", Path("out/a.rttm").read_text() + ";; corrected\n").read_text()
-    assert statuses("a.wav", settings={"threshold": 0.6}) == ["failed"] and Path("out/a.rttm").read_text() == edited
+    assert statuses("a.wav", settings={"threshold": 0.6}) == ["kept"] and Path("out/a.rttm").read_text() == edited
+    assert "1 kept" in cli("segment", "a.wav", "--out", "out", "--fresh").stderr
 
 
 def test_one_inputs_output_never_replaces_anothers():
     write_audio("in/2020/news.wav", SPEECH), write_audio("in/2021/News.wav", noise(2))
-    with pytest.raises(InputError, match=r"would both be written.*--tree"):
-        statuses("in")
     assert statuses("in", tree=True) == ["labelled"] * 2 and Path("out/2021/News.rttm").exists()
+    assert list(read_labels("out").timelines) == ["2020/news", "2021/News"]
     assert statuses("in/2020") + statuses(write_audio("news.flac", noise(2))) == ["labelled", "failed"]
 
 
 def test_paths_arrays_and_the_command_agree():
     write_audio("a.wav", SPEECH, subtype="FLOAT")
     expected = segment("a.wav")
-    assert expected == segment(SPEECH) == to_timeline(layer_scores(SPEECH), 6, smooth_s=2.0)
+    assert expected == segment(SPEECH) == to_timeline(layer_scores(SPEECH), 6, smooth_s=0.8)
     [row] = cli_json("segment", "a.wav")
     assert [tuple(record.values()) for record in row["segments"]] == list(expected)
     assert cli("segment", "a.wav").stdout.split()[-1] == "sp"

@@ -4,13 +4,12 @@ import getpass
 import socket
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
-import sqlalchemy
 
-from earmark import EarmarkError, leaderboards, submit
-from earmark.registry import connect, migrations, schema
+from earmark import EarmarkError, InputError, leaderboards, remove_runs, submit
+from earmark.registry import connect, schema
 from support import cli, cli_json, write
 
 
@@ -57,7 +56,7 @@ def test_it_holds_the_figures_and_nothing_of_this_machine(corpus):
 
 def test_a_full_disk_leaves_it_sound(monkeypatch):
     add()
-    opened = connect._opened
+    opened = connect._open
 
     def cramped(path, write):
         database = opened(path, write)
@@ -65,20 +64,42 @@ def test_a_full_disk_leaves_it_sound(monkeypatch):
         return database
 
     with monkeypatch.context() as patch, pytest.raises(EarmarkError, match="full"):
-        patch.setattr(connect, "_opened", cramped)
+        patch.setattr(connect, "_open", cramped)
         add("b", records=5000)
     assert sql("PRAGMA integrity_check") == [("ok",)] and sql("SELECT system FROM runs") == [("a",)]
     assert add("b", records=5000).id == 2
 
 
-def test_an_older_registry_is_migrated_only_when_written(monkeypatch):
-    add()
-    before = Path("registry.db").read_bytes()
-    monkeypatch.setitem(
-        migrations.STEPS, schema.VERSION, lambda op: op.add_column("runs", sqlalchemy.Column("added", sqlalchemy.Text))
+def test_a_reference_tables_absolute_ids_are_not_stored():
+    table = "file,start,end,label\n/home/someone/audio/a.wav,0,10,sp\n/home/someone/audio/b.wav,0,9,mu\n"
+    run = submit("copy", write("out.csv", table), write("ref.csv", table))
+    assert run.figures["ser"] == 0 and b"someone" not in Path("registry.db").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE outputs SET tally = replace(tally, '[', '{') WHERE run = 1",
+        "UPDATE outputs SET tally = replace(tally, '8', '7') WHERE run = 1",
+        "DELETE FROM outputs WHERE run = 1",
+        "UPDATE runs SET parameters = '{' WHERE id = 1",
+    ],
+)
+def test_a_damaged_run_is_named_and_can_be_removed(damage):
+    add("a"), add("b"), sql(damage)
+    with pytest.raises(InputError, match=r"run 1 .* is damaged.*earmark remove '#1'"):
+        leaderboards()
+    remove_runs("#1")
+    assert [row.label for row in leaderboards()[0].rows] == ["b"]
+
+
+def test_a_damaged_timeline_is_never_scored():
+    add(), sql("UPDATE outputs SET timeline = replace(timeline, '1.0', '7.0')")
+    with pytest.raises(InputError, match="is damaged"):
+        leaderboards(collar_s=0)
+
+
+def test_a_windows_share_gives_a_uri_with_no_authority():
+    assert connect.make_uri(PureWindowsPath(r"\\nas\audio\my runs.db"), "ro").startswith(
+        "file:////nas/audio/my%20runs.db"
     )
-    monkeypatch.setattr(schema, "VERSION", schema.VERSION + 1)
-    assert len(leaderboards()[0].rows) == 1 and Path("registry.db").read_bytes() == before
-    add("b")
-    assert sql("SELECT system, added FROM runs") == [("a", None), ("b", None)]
-    assert sql("PRAGMA user_version") == [(schema.VERSION,)]

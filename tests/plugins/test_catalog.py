@@ -6,7 +6,12 @@ from earmark import CHECKS, EarmarkError, Frames, InputError, Timeline, list_plu
 from support import cli, cli_json, write, write_plugin
 
 CATALOG = load_plugins()
-BUILT_IN = [row for row in list_plugins() if row["origin"] == "earmark" and row["kind"] in CHECKS]
+NEED_WEIGHTS = ("silero-vad", "firered", "yamnet", "fusion")  # These are checked with the peers.
+BUILT_IN = [
+    row
+    for row in list_plugins()
+    if row["origin"] == "earmark" and row["kind"] in CHECKS and row["name"] not in NEED_WEIGHTS
+]
 
 
 @pytest.mark.parametrize("row", BUILT_IN, ids=lambda row: row["name"])
@@ -36,14 +41,14 @@ def test_broken_plugins_are_named_and_leave_the_rest():
 
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
-    monkeypatch.setattr("earmark.plugins.catalog.find_spec", lambda name: None)
+    monkeypatch.setattr("earmark.plugins.traits.find_spec", lambda name: None)
     [row] = [row for row in list_plugins() if row["name"] == "hmm-pomegranate"]
     assert not row["available"] and "pip install '.[pomegranate]'" in row["problem"]
 
 
 def test_settings_reach_each_system_that_has_the_field(corpus):
     campaign = load_campaign(corpus, settings={"gaussians": "4", "hmm.gaussians": "2", "similarity": "ISDS"})
-    changes = {system.name: system.changes(campaign.catalog) for [system] in campaign.entries}
+    changes = {one.system.name: {key: one.parameters[key] for key in one.changed} for [one] in campaign.entries}
     assert changes["hmm"] == {"gaussians": 2}
     assert changes["bk-primary"] == {"gaussians": 4, "similarity": "isds"}
     assert changes["neural"] == {} and "hmm-pomegranate" not in changes

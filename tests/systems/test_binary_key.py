@@ -20,16 +20,20 @@ def test_a_key_breaks_ties_by_index_and_skips_zeros():
 
 
 def test_worked_examples():
-    # The window's key is {0, 1, 2} with shares .5 .3 .1; the class's is {1, 2, 3} with .2 .4 .4.
+    # The window's key is {0, 1, 2} with counts 10 6 2; the class's is {1, 2, 3} with shares .2 .4 .4.
     window = [10, 6, 2, 1, 1, 0]
     assert similarity(window, "jaccard") == approx(2 / 4)
-    assert similarity(window, "isds") == approx((0.3 + 0.2 + 0.1 + 0.4) / ((0.5 + 0.4) * (0.1 + 0.3)))
+    assert similarity(window, "isds") == approx((6 + 0.2 + 2 + 0.4) / ((10 + 0.4) * (5.8 + 1.6)))
     assert similarity(window, "cosine") == approx((12 + 8 + 4) / (np.sqrt(142) * 6))
 
 
-def test_isds_is_zero_for_disjoint_keys_and_highest_for_equal_vectors():
+def test_isds_is_zero_for_disjoint_keys_and_higher_the_more_they_share():
     assert similarity([3, 0, 0, 0, 2, 1], "isds") == 0
-    assert similarity([0, 1, 2, 2, 0, 0], "isds") > similarity([0, 100, 200, 201, 0, 0], "isds") > 0
+    assert (
+        similarity([0, 9, 9, 9, 0, 0], "isds")
+        > similarity([9, 9, 9, 0, 0, 0], "isds")
+        > similarity([9, 9, 0, 0, 9, 0], "isds")
+    )
 
 
 def plainly(a, b, name, size):
@@ -38,7 +42,7 @@ def plainly(a, b, name, size):
         return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
     if name == "jaccard":
         return len(key_a & key_b) / len(key_a | key_b)
-    a, b, both = a / a.sum(), b / b.sum(), list(key_a & key_b)
+    a, b, both = a, b / b.sum(), list(key_a & key_b)
     apart = a[list(key_a - key_b)].sum() + b[list(key_b - key_a)].sum()
     return (a + b)[both].sum() / (apart * np.abs(a - b)[both].sum()) if both else 0
 

@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import fft, linalg, signal, stats
 
 from earmark import Audio, InputError
-from earmark.plugins.samples import programme
+from earmark.checking.samples import programme
 from support import RATE, noise, tone
 
 SOUND = programme(3, scene_s=1.5)[0].samples() + noise(12, level=0.003)

@@ -8,7 +8,7 @@ from pytest import approx
 
 from earmark_plugins.hmm.loop import ClassHmm, ClassLoop, loop_topology
 from earmark_plugins.hmm.training import TrainClass
-from earmark_plugins.hmm.viterbi import viterbi
+from earmark_plugins.hmm.viterbi import best_through, viterbi
 from earmark_plugins.mixtures.em import em_step
 from earmark_plugins.mixtures.gaussians import Gaussians, log_likelihoods
 
@@ -35,7 +35,10 @@ def test_viterbi_finds_the_best_of_all_paths(seed):
             + ends[path[-1]]
         )
 
-    assert tuple(viterbi(emissions, starts, moves, ends)) == max(product(range(6), repeat=5), key=likelihood)
+    paths = {path: likelihood(path) for path in product(range(6), repeat=5)}
+    assert tuple(viterbi(emissions, starts, moves, ends)) == max(paths, key=paths.get)
+    through = [max(own for path, own in paths.items() if path[3] == state) for state in range(6)]
+    assert best_through(emissions, starts, moves, ends)[3] == approx(through, abs=1e-4)
 
 
 def test_the_loop_runs_left_to_right_and_sums_to_one():
@@ -47,7 +50,7 @@ def test_the_loop_runs_left_to_right_and_sums_to_one():
 def test_training_recovers_planted_states():
     rng = np.random.default_rng(0)
     segments = [rng.normal(np.repeat([-4, 0, 4], [10, 40, 20]), 1)[:, None].astype(np.float32) for _ in range(30)]
-    hmm = TrainClass(0, ClassLoop("", (), 0), 4, 3, 4, 0.01, 0).trained(segments, np.float32([0.01]))
+    hmm = TrainClass(0, ClassLoop("", (), 0), 4, 3, 4, 0.01, 0).train(segments, np.float32([0.01]))
     assert [np.exp(state.log_weights) @ state.means[:, 0] for state in hmm.states] == approx([-4, 0, 4], abs=0.2)
     assert hmm.stay == approx([0.9, 0.975, 0.95], abs=0.01)
 
@@ -69,6 +72,6 @@ def test_pomegranate_agrees_on_the_same_parameters():
     assert len(set(ours)) == 15
     assert np.array_equal(ours, theirs)
     floor = np.full(122, 1.8, np.float32)
-    ours, theirs = em_step(states[0], frames, floor), PomegranateLoop.reestimated(states[0], frames, floor)
+    ours, theirs = em_step(states[0], frames, floor), PomegranateLoop.reestimate(states[0], frames, floor)
     assert np.allclose(ours.means, theirs.means, atol=1e-2)
     assert np.allclose(ours.variances, theirs.variances, atol=1e-2)

@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 from sklearn.mixture import GaussianMixture
 
-from earmark_plugins.mixtures.em import em_step, trained_mixture
+from earmark_plugins.mixtures.em import em_step, train_mixture
 from earmark_plugins.mixtures.gaussians import Gaussians, log_likelihoods
 
 FLOOR = np.float32(1e-6)
@@ -59,13 +59,13 @@ def test_training_recovers_planted_clusters_on_any_number_of_threads(monkeypatch
     found = []
     for threads in ("1", "2"):
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
-        found.append(trained_mixture(frames, 4, FLOOR, 60, np.random.default_rng(1)))
+        found.append(train_mixture(frames, 4, FLOOR, 60, np.random.default_rng(1)))
     assert np.sort(found[0].means[:, 0]) == approx([-9, -3, 3, 9], abs=0.05)
     assert np.array_equal(found[0].means, found[1].means)
 
 
 def test_little_data_lowers_the_size_and_meets_the_floor():
-    mixture = trained_mixture(np.zeros((100, 3), np.float32), 512, np.float32(0.1), 2, np.random.default_rng(0))
+    mixture = train_mixture(np.zeros((100, 3), np.float32), 512, np.float32(0.1), 2, np.random.default_rng(0))
     assert (len(mixture), mixture.variances.min()) == (5, approx(0.1))
 
 

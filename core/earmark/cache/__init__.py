@@ -1,1 +1,1 @@
-"""Shared work: steps, their keys, their CPU cost and the store on disk."""
+"""The cache: keys, the record of what a piece of work used, and the store on disk."""

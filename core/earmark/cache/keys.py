@@ -1,91 +1,92 @@
-"""Cache keys: a hash of a step's fields, its plugin's code and weights, and the data."""
+"""Cache keys: a hash of a step's class and fields, and of the data. What else the work used is in `inputs.py`."""
 
-import ast
 import functools
 import hashlib
 import json
 import os
 import sys
-from collections.abc import Iterable, Mapping
-from dataclasses import fields, is_dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum
 from pathlib import Path
 
 import numpy as np
 
 import earmark
-from earmark.audio.audio import Audio
-from earmark.files import digest_of
+import earmark_scorer
+from earmark.audio.sound import Sound
+from earmark.cache.fingerprints import file_digest, library_digest
 from earmark_scorer import InputError, Timeline
 
-_HOST = Path(earmark.__file__).parent
-_HOST_CODE = ("audio/*.py", "cache/*.py", "plugins/command.py")  # what of the host can change a result
-_WEIGHTS = tuple(
-    ".bin .ckpt .h5 .jit .joblib .json .keras .model .npy .npz .onnx .pickle .pkl .pt .pth .py .safetensors "
-    ".tflite .toml .weights .yaml .yml".split()
+UNKEYED = {"keyed": False}
+"""The metadata of a field that another field already stands for."""
+
+_HOST_CODE = (
+    (earmark, ("audio/*.py", "cache/*.py", "running/*.py", "decision.py", "meter.py")),
+    (earmark_scorer, ("frames.py", "timeline.py", "vocabulary.py")),
 )
+_DECODERS = ("av", "soundfile", "soxr")
 
 
-def key_of(*parts: object) -> str:
-    """A hash of dataclasses, JSON values, arrays, audio and timelines, equal on every machine."""
-    return hashlib.sha256(json.dumps([_host_digest(), _described(parts)]).encode()).hexdigest()[:40]
+@dataclass
+class Mentions:
+    """What a value refers to beyond itself: the modules of its classes, and texts that may name files."""
+
+    modules: set[str] = field(default_factory=set)
+    texts: set[str] = field(default_factory=set)
 
 
-def forget_code() -> None:
-    """Read plugins' files afresh from now on."""
-    code_digest.cache_clear()
+def key_of(*parts: object, mentions: Mentions | None = None) -> str:
+    """A hash of dataclasses, JSON values, arrays, audio and timelines."""
+    described = _describe(parts, mentions or Mentions())
+    return hashlib.sha256(json.dumps([_host_digest(), described]).encode()).hexdigest()[:40]
 
 
-@functools.cache
 def code_digest(module_name: str) -> str:
-    """The content of a module's whole package; for a lone file, of it and the weight files that it names."""
+    """The content of a module's own file."""
     file = getattr(sys.modules.get(module_name), "__file__", None)
-    if file is None or Path(file).is_relative_to(_HOST):
-        return ""
-    root = Path(file)
-    while (root.parent / "__init__.py").exists():
-        root = root.parent
-    if root.is_dir():
-        return _digest(sorted(path for path in root.rglob("*") if _is_content(path.relative_to(root))))
-    texts = (node.value for node in ast.walk(ast.parse(root.read_bytes())) if isinstance(node, ast.Constant))
-    named = sorted({text for text in texts if isinstance(text, str) and text.endswith(_WEIGHTS)})
-    return _digest([root, *(root.parent / name for name in named), *map(Path, named)])
+    return file_digest(file) if file else ""
 
 
-def _described(value: object) -> object:
+def _describe(value: object, mentions: Mentions) -> object:
     match value:
         case None | bool() | int() | float():
             return value
         case str() | os.PathLike():
-            text = os.fspath(value)
-            # A parameter that names a file, such as weights or a script, stands for the file's content.
-            return [text, _digest([Path(text)])] if os.path.isfile(text) and not text.endswith(".log") else text
-        case Audio():
+            mentions.texts.add(os.fspath(value))
+            return os.fspath(value)
+        case Sound():
             return {"audio": value.digest}
         case Timeline():
-            return {"timeline": [_described(value.starts), _described(value.ends), list(map(str, value.labels))]}
+            arrays = value.starts, value.ends, value.codes
+            return {"timeline": [[_describe(array, mentions) for array in arrays], value.names]}
         case np.ndarray() | np.generic():
             return [str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
         case list() | tuple():
-            return [_described(item) for item in value]
+            return [_describe(item, mentions) for item in value]
         case Mapping():
-            return {str(name): _described(value[name]) for name in sorted(value, key=str)}
+            return {str(name): _describe(value[name], mentions) for name in sorted(value, key=str)}
         case Enum():
-            return _described(value.value)
+            return _describe(value.value, mentions)
     if not is_dataclass(value):
         raise InputError(f"A {type(value).__name__} cannot be a parameter: use numbers, text, lists or dataclasses")
-    code = sorted({code_digest(base.__module__) for base in type(value).__mro__[:-1] if is_dataclass(base)})
-    return [type(value).__qualname__, code, {f.name: _described(getattr(value, f.name)) for f in fields(value)}]
+    module = type(value).__module__
+    mentions.modules.add(module)
+    keyed = [one.name for one in fields(value) if one.metadata.get("keyed", True)]
+    values = {name: _describe(getattr(value, name), mentions) for name in keyed}
+    return [module, type(value).__qualname__, _place_of(module), values]
 
 
-def _is_content(path: Path) -> bool:
-    return path.suffix != ".log" and not any(part.startswith((".", "__pycache__")) for part in path.parts)
+def _place_of(module: str) -> str:
+    """Two copies of a loose plugin have one name, and may have different files beside them."""
+    loaded = sys.modules.get(module)
+    is_loose = loaded is not None and not loaded.__package__
+    return (getattr(loaded, "__file__", None) or "") if is_loose else ""
 
 
 @functools.cache
 def _host_digest() -> str:
-    return earmark.__version__ + _digest(path for pattern in _HOST_CODE for path in sorted(_HOST.glob(pattern)))
-
-
-def _digest(paths: Iterable[Path]) -> str:
-    return hashlib.sha256("".join(digest_of(path) for path in paths if os.path.isfile(path)).encode()).hexdigest()
+    folders = [(Path(package.__path__[0]), patterns) for package, patterns in _HOST_CODE]
+    files = [file for folder, patterns in folders for pattern in patterns for file in sorted(folder.glob(pattern))]
+    parts = [earmark.__version__, *(file_digest(str(file)) for file in files), *map(library_digest, _DECODERS)]
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()

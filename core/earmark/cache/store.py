@@ -74,6 +74,10 @@ class Store:
         if self._unpruned_bytes > self.limit_bytes / 20:
             self.prune()
 
+    def drop(self, key: str) -> None:
+        with suppress(OSError):
+            self._path(key, ".entry").unlink()
+
     @contextmanager
     def claim(self, key: str, *, wait: bool) -> Iterator[bool]:
         """Be the only process that computes `key`. Yields False if another has it and `wait` is off."""
@@ -115,7 +119,11 @@ class Store:
 
 
 def cache_usage(*, clear: bool = False) -> CacheUsage:
-    """Where the cache is and how full, after emptying it if asked."""
+    """Where the cache is and how full, after emptying it if asked.
+
+    >>> cache_usage().limit_bytes
+    10000000000
+    """
     store = Store()
     if clear:
         store.prune(0)

@@ -1,25 +1,26 @@
-"""The two jobs of a campaign, as a worker does them: training a system, and labelling one recording."""
+"""The two jobs of a campaign, as a worker does them: training a system, and labelling recordings."""
 
 import functools
 import json
 import pickle
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import psutil
 
-from earmark.audio.audio import Examples
 from earmark.cache.keys import code_digest
-from earmark.cache.meter import Bill, Cost, metered
-from earmark.cache.steps import Entry, Session, cached, using
 from earmark.cache.store import Store
-from earmark.campaign.system import System, kind_of
-from earmark.corpus.corpus import Recording
+from earmark.corpus.corpus import Recording, make_examples
 from earmark.machine import cpu_name
+from earmark.meter import Bill, Cost, metering
+from earmark.models.system import Built, System
 from earmark.plugins.catalog import load_plugins
-from earmark.plugins.output import checked_output
+from earmark.plugins.traits import summary_of
+from earmark.running.predict import Prediction, Ready, fit_model, predict
+from earmark.running.steps import Session, using
 from earmark_scorer import EarmarkError
 
 _WARM_UP_S = 6.0
@@ -27,91 +28,101 @@ _WARM_UP_S = 6.0
 
 @dataclass(frozen=True)
 class Setup:
-    """What a system's jobs share, equal when `key` is. `training` holds the pickled training recordings."""
+    """What a model's jobs share, equal when `key` is. `training` holds the pickled recordings and vocabulary."""
 
     key: str
     system: System = field(compare=False)
     plugin_files: tuple[Path, ...] = field(compare=False)
     code: str = field(compare=False)
+    epoch: str = field(compare=False)
     training: bytes = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Job:
-    """One recording to label. Its reference stays with the coordinator."""
+    """Recordings to label, whose references stay with the coordinator. The flags are those of `predict`."""
 
     setup: Setup
-    recording: Recording
+    recordings: tuple[Recording, ...]
+    own: bool
+    share: bool
 
 
-@dataclass(frozen=True)
-class Fit:
-    segmenter: Any
+class Result(NamedTuple):
+    """A prediction, or a model's summary. The coordinator adds the peak memory."""
 
-    def __call__(self, examples: Examples) -> Any:
-        model = self.segmenter.fit(examples)
-        if not hasattr(model, "segment"):
-            raise EarmarkError(f"fit() must return a model that has segment(audio), not {type(model).__name__}")
-        return model
+    value: Prediction | object
+    bill: Bill
+    wall_s: float
 
 
-def code_of(segmenter: object) -> str:
-    return code_digest(type(segmenter).__module__)
+def code_of(built: Built) -> str:
+    return "" if built.system.command else code_digest(type(built.segmenter).__module__)
 
 
-def train(setup: Setup) -> Entry:
-    """Fit the model into the cache. Returns the model's `summary`, if it has one, and the bill."""
-    model, bill = fitted(setup)
-    return Entry(json.loads(json.dumps(getattr(model, "summary", None), default=str)), bill)
+def train(setup: Setup) -> list[Result]:
+    """Fit the model into the cache."""
+    ready, bill = fit(setup)
+    return [Result(summarise(ready), bill, 0.0)]
+
+
+def summarise(ready: Ready) -> object:
+    return json.loads(json.dumps(summary_of(ready.model), default=str))
 
 
 def warm_up(job: Job) -> None:
     """Load the model and try it on a short clip, so that imports and compilation stay out of xRT."""
-    model, _ = _ready(job.setup)
+    ready, _ = _prepare(job.setup)
     if job.setup.key not in _warm and not job.setup.system.command:
         _warm.add(job.setup.key)
-        session = Session(worker_session(job.setup.plugin_files).catalog)
-        with suppress(Exception), using(session), metered("warm-up"):  # the real job reports any fault
-            model.segment(job.recording.audio([(0.0, _WARM_UP_S)]))
+        session = Session(worker_session(job.setup).catalog)
+        with suppress(Exception), using(session), metering("warm-up"):  # The real job reports any fault.
+            predict(ready, job.recordings[0].audio([(0.0, _WARM_UP_S)]), own=job.own)
 
 
-def label(job: Job) -> Entry:
-    """One recording's timeline, and the bill."""
-    model, training = _ready(job.setup)
-    audio, before = job.recording.audio(), _children_cpu_s()
-    with using(worker_session(job.setup.plugin_files)), metered("segment") as bill:
-        output = model.segment(audio)
-    bill.costs["children"] = Cost(0.0, _children_cpu_s() - before, cpu_name())
-    bill.features |= training.features
-    return Entry(checked_output(output, audio.duration), bill)
+def label(job: Job) -> list[Result]:
+    ready, training = _prepare(job.setup)
+    results, before = [], _children_cpu_s()
+    for recording in job.recordings:
+        began = time.perf_counter()
+        with using(worker_session(job.setup)), metering("segment") as bill:
+            prediction = predict(ready, recording.audio(), own=job.own, share=job.share)
+        bill.named |= training.named
+        bill.inputs |= training.inputs
+        results.append(Result(prediction, bill, time.perf_counter() - began))
+    results[0].bill.costs["children"] = Cost(0.0, max(0.0, _children_cpu_s() - before), cpu_name())
+    return results
 
 
-def fitted(setup: Setup) -> tuple[Any, Bill]:
-    examples = [recording.example() for recording in pickle.loads(setup.training)]
-    with using(worker_session(setup.plugin_files)), metered("training") as bill:
-        model = cached(Fit(_segmenter(setup)), examples)
-    return model, bill
+def fit(setup: Setup) -> tuple[Ready, Bill]:
+    examples = make_examples(*pickle.loads(setup.training))
+    with using(worker_session(setup)), metering("training") as bill:
+        ready = fit_model(build(setup).segmenter, examples)
+    return ready, bill
+
+
+def worker_session(setup: Setup) -> Session:
+    return _open_session(setup.plugin_files, setup.epoch)
+
+
+def build(setup: Setup) -> Built:
+    built = setup.system.build(worker_session(setup).catalog)
+    if code_of(built) != setup.code:
+        raise EarmarkError(f"The worker's copy of {setup.system.name} differs: it was edited, or is another version")
+    return built
 
 
 @functools.cache
-def worker_session(plugin_files: tuple[Path, ...]) -> Session:
-    return Session(load_plugins(plugin_files, warn=False), Store())
+def _open_session(plugin_files: tuple[Path, ...], epoch: str) -> Session:
+    return Session(load_plugins(plugin_files, warn=False), Store(), epoch, records=True)
 
 
 _warm: set[str] = set()
 
 
 @functools.lru_cache(1)
-def _ready(setup: Setup) -> tuple[Any, Bill]:
-    segmenter = _segmenter(setup)
-    return fitted(setup) if kind_of(segmenter) == "trained" else (segmenter, Bill())
-
-
-def _segmenter(setup: Setup) -> Any:
-    segmenter = setup.system.build(worker_session(setup.plugin_files).catalog)
-    if code_of(segmenter) != setup.code:
-        raise EarmarkError(f"The worker's copy of {setup.system.name} differs: it was edited, or is another version")
-    return segmenter
+def _prepare(setup: Setup) -> tuple[Ready, Bill]:
+    return fit(setup) if setup.training else (build(setup).as_ready(), Bill())
 
 
 def _children_cpu_s() -> float:

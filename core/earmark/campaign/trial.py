@@ -1,145 +1,153 @@
-"""One system on one split of a corpus: what is finished, what is left, and the run that it adds up to."""
+"""One system on one split of a corpus, and the run that its work adds up to."""
 
-import pickle
 import platform
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 import earmark
-from earmark.cache.keys import key_of
-from earmark.cache.meter import Bill
-from earmark.cache.steps import Entry, Session
-from earmark.campaign import jobs
-from earmark.campaign.system import System, kind_of
-from earmark.corpus.corpus import Corpus
-from earmark.plugins.parameters import layers_of, parameters_of
-from earmark.registry.run import Run, labelled
-from earmark.workers.pool import Task
-from earmark.workers.worker import Outcome
-from earmark_scorer import Timeline
-
-TRAINING = None
-"""Stands for the training among a trial's recording ids."""
-
-
-class Finished(NamedTuple):
-    value: Any
-    wall_s: float
-    peak_mb: float
+from earmark.cache.fingerprints import hash_text
+from earmark.campaign.folds import Ground, Part
+from earmark.campaign.jobs import code_of
+from earmark.campaign.work import Failure, Work
+from earmark.models.system import Built
+from earmark.plugins.traits import layers_of
+from earmark.registry.run import Run, make_label
+from earmark.running.predict import Prediction, Settings
+from earmark.running.steps import Session
+from earmark_scorer import LAYERS, InputError, Score
+from earmark_scorer.cases import Case, Given
+from earmark_scorer.pairing import labels_in
+from earmark_scorer.timeline import rename
+from earmark_scorer.vocabulary import map_label
 
 
-@dataclass(frozen=True)
-class TrainingData:
-    """A corpus's training split, described once for all the trials on it."""
+@dataclass
+class Workshop:
+    """Hands out work, the same for all the trials that need the same."""
 
-    corpus: Corpus
+    session: Session
+    works: dict[tuple[str, Part, bool], Work] = field(default_factory=dict)
 
-    @cached_property
-    def key(self) -> str:
-        return key_of([recording.example() for recording in self.corpus.splits["train"]])
-
-    @cached_property
-    def pickled(self) -> bytes:
-        return pickle.dumps(self.corpus.splits["train"])
-
-
-def setup_for(system: System, data: TrainingData, session: Session, *, learns: bool) -> jobs.Setup:
-    segmenter = system.build(session.catalog)
-    key = key_of(segmenter, data.key if learns else None)
-    return jobs.Setup(key, system, session.catalog.files, jobs.code_of(segmenter), data.pickled if learns else b"")
+    def find(self, built: Built, part: Part) -> Work:
+        own = not built.decision
+        if (built.key, part, own) not in self.works:
+            self.works[built.key, part, own] = Work(built, part, self.session, own=own)
+        return self.works[built.key, part, own]
 
 
 class Trial:
-    """Each finished part goes into the cache at once, so a campaign that is cut off goes on from there."""
-
-    def __init__(self, system: System, data: TrainingData, split: str, session: Session) -> None:
-        self.system, self.corpus, self.split, self._session = system, data.corpus, split, session
-        self._segmenter, self._changes = system.build(session.catalog), system.changes(session.catalog)
-        self.label, self.learns = labelled(system.name, self._changes), kind_of(self._segmenter) == "trained"
-        self._setup = setup_for(system, data, session, learns=self.learns)
-        self._recordings = {recording.id: recording for recording in self.corpus.splits[split]}
-        self._keys: dict[str | None, str] = {TRAINING: key_of(self._setup.key)} if self.learns else {}
-        self._keys |= {id_: key_of(self._setup.key, one.digest, f"{id_}\0") for id_, one in self._recordings.items()}
-        self.done = {part: entry for part, key in self._keys.items() if (entry := session.stored(key))}
-        self.failure: tuple[str | None, str] | None = None
-
-    @property
-    def parts(self) -> int:
-        return len(self._keys)
-
-    @property
-    def untrained(self) -> bool:
-        return self.learns and TRAINING not in self.done
+    def __init__(self, built: Built, ground: Ground, workshop: Workshop) -> None:
+        self.built, self.ground, self._session = built, ground, workshop.session
+        self.learns = built.kind == "trained"
+        self.label = make_label(built.system.name, {name: built.parameters[name] for name in built.changed})
+        self.works = [workshop.find(built, part) for part in (ground.parts if self.learns else [ground.whole])]
 
     @property
     def complete(self) -> bool:
-        return self.failure is not None or len(self.done) == self.parts
+        return all(work.complete for work in self.works) or any(work.failure for work in self.works)
 
-    def tasks(self, threads: int) -> Iterator[tuple[str | None, Task]]:
-        """What can start now: the training, or after it the recordings. Labelling is timed on one thread."""
-        if self.untrained:
-            yield TRAINING, Task(("train", self.system.name), jobs.train, self._setup, threads=threads)
-            return
-        for id_, recording in self._recordings.items():
-            if id_ not in self.done:
-                job = jobs.Job(self._setup, replace(recording, reference=Timeline(), region=None))
-                yield id_, Task(("label", self.system.name), jobs.label, job, jobs.warm_up)
+    @property
+    def predictions(self) -> dict[str, Prediction]:
+        return {id_: entry.value.value for work in self.works for id_, entry in work.done.items()}
 
-    def finish(self, part: str | None, outcome: Outcome) -> None:
-        if outcome.error is not None:
-            self.failure = part, outcome.error
-            return
-        value, bill = outcome.value
-        self.done[part] = Entry(Finished(value, outcome.wall_s, outcome.peak_mb), bill)
-        if self._session.store:
-            self._session.store.put(self._keys[part], self.done[part])
+    def score(self, settings: Settings) -> Score:
+        """With these settings of the decision, which is the host's own step and so is never cached."""
+        corpus, predictions, cases = self.ground.corpus, self.predictions, []
+        aliases = corpus.spelling.aliases if self.built.kind == "command" else corpus.output_aliases
+        for recording in self.ground.recordings:
+            timeline, scores = predictions[recording.id].decide(settings), predictions[recording.id].scores
+            if scores is not None and aliases:
+                scores = replace(scores, names=tuple(map_label(name, aliases) for name in scores.names))
+            cases.append(Case(recording, Given(rename(timeline, aliases), scores), corpus.scoring))
+        return Score(corpus.scoring, cases)
 
-    def timelines(self) -> dict[str, Timeline]:
-        return {id_: self.done[id_].value.value for id_ in self._recordings if id_ in self.done}
-
-    def warnings(self) -> list[str]:
-        return list(
-            dict.fromkeys(text for part in self._keys if part in self.done for text in self.done[part].bill.warnings)
-        )
-
-    def run(self) -> Run:
-        run = Run(
-            self.corpus.name,
-            self.corpus.digest,
-            self.split,
-            self.corpus.scoring,
-            self.system.name,
-            kind_of(self._segmenter),
-            parameters_of(self._segmenter),
-            tuple(self._changes),
-            layers_of(self._segmenter),
-            provenance=self._provenance(),
-        )
-        if self.failure:
-            return replace(run, failed_on=self.failure[0], error=self.failure[1])
-        entries = [self.done[id_] for id_ in self._recordings]
-        training = self.done[TRAINING].bill if self.learns else Bill()
+    def make_run(self) -> Run:
+        run = self._describe()
+        if failure := next((work.failure for work in self.works if work.failure), None):
+            return _fail(run, failure)
+        try:
+            score = self.score(self.built.decision)
+        except InputError as error:
+            return _fail(run, Failure(self.ground.recordings[0].id, str(error)))
+        entries = [entry for work in self.works for entry in work.done.values()]
+        trainings = [work.trained.bill for work in self.works if work.trained]
         return replace(
             run,
-            audio_s=sum(recording.duration or 0 for recording in self._recordings.values()),
+            score=score,
+            audio_s=sum(recording.duration or 0 for recording in self.ground.recordings),
             features_s=sum(entry.bill.features_s for entry in entries),
             segmentation_s=sum(entry.bill.other_s for entry in entries),
-            train_s=training.features_s + training.other_s if self.learns else None,
+            train_s=sum(bill.features_s + bill.other_s for bill in trainings) if self.learns else None,
             wall_s=sum(entry.value.wall_s for entry in entries),
             peak_mb=max(entry.value.peak_mb for entry in entries),
             cpu=" + ".join(sorted({cost.cpu for entry in entries for cost in entry.bill.costs.values()})),
         )
 
+    def list_warnings(self, run: Run) -> Iterator[str]:
+        yield from self._collect_warnings()
+        if run.score is not None:
+            layers = run.scoring.layers
+            due = labels_in((case.truth.reference for case in run.score.cases), layers)
+            given = labels_in((case.output.timeline for case in run.score.cases), layers)
+            if strange := sorted(given - due - {*LAYERS, *(layers or ())}):
+                yield f"the labels {strange[:8]} are in no reference, and are no layer"
+            elif layers and given and not given & set(layers):
+                yield f"it gives none of the scored layers: {', '.join(layers)}"
+
+    def _collect_warnings(self) -> list[str]:
+        return sorted({text for work in self.works for bill in work.list_bills() for text in bill.warnings})
+
+    def _describe(self) -> Run:
+        built, ground, corpus = self.built, self.ground, self.ground.corpus
+        usual = ground.parts[0].training.vocabulary.classes if self.learns else LAYERS
+        training = ground.training_digest if self.learns else None
+        if built.facts:
+            usual = built.facts.layers
+            training = hash_text(" ".join(built.facts.heard)) if built.facts.heard else None
+        return Run(
+            corpus.name,
+            corpus.digest,
+            ground.split,
+            corpus.split_digest(ground.split),
+            corpus.scoring,
+            built.system.name,
+            built.kind,
+            built.parameters,
+            built.changed,
+            layers_of(built.segmenter, usual),
+            training=training,
+            provenance=self._provenance(),
+            sources=self._list_sources(),
+            aliases=corpus.spelling.aliases,
+        )
+
+    def _list_sources(self) -> dict[str, str]:
+        if self.built.system.command:
+            return {}
+        digests = sorted({digest for work in self.works for bill in work.list_bills() for digest in bill.inputs})
+        records = filter(None, map(self._session.find_inputs, digests))
+        sources = {name: content for inputs in records for name, content in inputs.list_sources()}
+        return dict(sorted(sources.items())) | {"earmark": earmark.__version__, "code": code_of(self.built)[:12]}
+
     def _provenance(self) -> dict[str, Any]:
         provenance: dict[str, Any] = {"earmark": earmark.__version__, "python": platform.python_version()}
         provenance |= {"numpy": np.__version__, "platform": f"{platform.system()} {platform.machine()}"}
-        if not self.system.command:
-            origin = self._session.catalog.get("segmenter", self.system.name).origin
-            provenance |= {"plugin": f"{origin.package} {origin.version or ''}".strip(), "code": self._setup.code[:12]}
-        if trained := self.done.get(TRAINING):
+        if not self.built.system.command:
+            name = self.built.facts.segmenter if self.built.facts else self.built.system.name
+            origin = self._session.catalog.get("segmenter", name).origin
+            provenance["plugin"] = f"{origin.package} {origin.version or ''}".strip()
+            provenance["code"] = code_of(self.built)[:12]
+        if trained := self.works[0].trained:
             provenance |= {"model": trained.value.value, "train_peak_mb": round(trained.value.peak_mb)}
-        return provenance | ({"warnings": self.warnings()} if self.warnings() else {})
+        if self.learns and (folds := self.ground.folds):
+            provenance["folds"] = {"count": folds.count, "by": folds.by}
+        if warnings := self._collect_warnings():
+            provenance["warnings"] = warnings[:20]
+        return provenance
+
+
+def _fail(run: Run, failure: Failure) -> Run:
+    return replace(run, failed_on=failure.recording, error=failure.error)

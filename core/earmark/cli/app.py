@@ -1,13 +1,38 @@
-"""The list of commands."""
+"""The list of commands, grouped by job."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import earmark
-from earmark.cli import boards, campaigns, corpora, labels, models, plugins, runs
+from earmark.cli import boards, campaigns, corpora, labelling, labels, plugins, runs
+
+_JOBS: dict[str, tuple[Any, ...]] = {
+    "Label an archive": (labelling.segment, labelling.pick, campaigns.train),
+    "Compare systems": (campaigns.demo, campaigns.run, runs.submit, corpora.corpus),
+    "Read the results": (boards.leaderboard, boards.compare, boards.show, boards.report, boards.charts),
+    "Work with label files": (labels.score, labels.convert, runs.export),
+    "Add a system of your own": (plugins.plugins, plugins.new, plugins.check),
+    "Tidy up": (runs.remove, campaigns.cache),
+}
+
+
+def _name(command: Any) -> str:
+    return str(command.info.name if isinstance(command, typer.Typer) else command.__name__)
+
+
+class _GroupedByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, commands in _JOBS.items():
+            names = map(_name, commands)
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), self.commands[name].get_short_help_str(80)) for name in names])
+
 
 app = typer.Typer(
+    cls=_GroupedByJob,
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -31,14 +56,8 @@ def _root(
     """Find the best speech, music and noise segmenter for your audio, then run it."""
 
 
-for command in (
-    *(campaigns.demo, campaigns.run, boards.leaderboard, boards.compare, boards.show, boards.report),
-    *(models.segment, models.train, labels.score, labels.convert, runs.submit, runs.export, runs.remove),
-    *(plugins.plugins, plugins.new, plugins.check, campaigns.cache),
-):
-    app.command()(command)
-
-corpus = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Describe a corpus, or mix one.")
-corpus.command()(corpora.info)
-corpus.command()(corpora.mix)
-app.add_typer(corpus, name="corpus")
+for command in (command for commands in _JOBS.values() for command in commands):
+    if isinstance(command, typer.Typer):
+        app.add_typer(command)
+    else:
+        app.command()(command)

@@ -1,20 +1,26 @@
 """`corpus info` and `corpus mix`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
 import earmark
-from earmark.cli.options import Json, PluginFiles, Uem
+from earmark.cli.options import Collar, Json, Layers, PluginFiles, Uem
 from earmark.views.terminal import print_json, progress_bar
 
 Range = Annotated[tuple[float, float], Option(metavar="LOW HIGH", help="Decibels under the layer in front.")]
 
+corpus = Typer(name="corpus", no_args_is_help=True, rich_markup_mode=None, help="Describe a corpus, or mix one.")
 
+
+@corpus.command()
 def info(
     corpus: Annotated[Path, Argument(help="A folder, its corpus.toml, or one file of references.")],
     uem: Uem = None,
+    collar: Collar = None,
+    layers: Layers = None,
     plugin: PluginFiles = None,
     json: Json = False,
 ) -> None:
@@ -24,12 +30,14 @@ def info(
 
     with progress_bar() as progress:
         loaded = earmark.load_corpus(corpus, uem=uem, catalog=earmark.load_plugins(plugin), progress=progress)
+    loaded = replace(loaded, scoring=loaded.scoring.override(collar, layers))
     if json:
         print_json(earmark.corpus_info(loaded))
     else:
         print_sheet(corpus_sheet(earmark.corpus_info(loaded)))
 
 
+@corpus.command()
 def mix(
     sources: Annotated[Path, Argument(help="A folder with speech/, music/ and noise/ in it.")],
     out: Annotated[Path, Argument(help="The new corpus's folder.")],

@@ -36,11 +36,33 @@ Uem = Annotated[Path | None, Option("--uem", metavar="FILE", help="The regions t
 CorpusName = Annotated[str | None, Option("--corpus", metavar="NAME", help="Look only at runs on this corpus.")]
 FormatName = Annotated[
     str | None,
-    Option("--format", metavar="NAME", help="rttm, audacity, textgrid, lab, htk, csv, tsv, json, or a plugin's."),
+    Option("--format", metavar="NAME", help="rttm, audacity, textgrid, elan, csv, flat, or any in `earmark plugins`."),
 ]
 Force = Annotated[bool, Option("--force", help="Replace files that are already there.")]
+Fresh = Annotated[bool, Option("--fresh", help="Do all the work again, whatever was done before.")]
+Split = Annotated[str | None, Option("--split", metavar="NAME", help="Only this split of the corpus.")]
+By = Annotated[str | None, Option("--by", metavar="TAG", help="Give the figures for each value of this tag too.")]
+Where = Annotated[
+    list[str] | None, Option("--where", metavar="TAG=VALUE", help="Only the recordings with this tag. Repeatable.")
+]
+Columns = Annotated[
+    str | None, Option("--columns", metavar="start,end,label", help="What each column of a table holds.")
+]
+Label = Annotated[str | None, Option("--label", metavar="NAME", help="The label of every record in a table.")]
+ScoreFiles = Annotated[
+    Path | None, Option("--scores", metavar="PATH", help="The system's scores over time: a table, or a folder of them.")
+]
 
 
-def listed(text: str | None) -> list[str] | None:
-    """An option that holds a list with commas between."""
-    return None if text is None else [part.strip() for part in text.split(",")]
+def split_names(text: str | None) -> list[str] | None:
+    from earmark.plugins.parameters import split_list
+
+    return None if text is None else split_list(text)
+
+
+def read_where(conditions: list[str] | None) -> dict[str, list[str]] | None:
+    if not conditions:
+        return None
+    from earmark_scorer.cases import parse_where
+
+    return parse_where(conditions)

@@ -1,8 +1,9 @@
 """`plugins`, `new` and `check`."""
 
+import shlex
 import textwrap
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Exit, Option
 
@@ -34,12 +35,19 @@ def new(
     """Start a plugin from a working example."""
     if feature and metric:
         raise BadParameter("give --feature or --metric, and not both")
-    made = earmark.new_plugin(
-        name, folder, kind="feature" if feature else "metric" if metric else "segmenter", loose=loose
-    )
+    kind: Literal["segmenter", "feature", "metric"] = "segmenter"
+    if feature:
+        kind = "feature"
+    if metric:
+        kind = "metric"
+    made = earmark.new_plugin(name, folder, kind=kind, loose=loose)
     tell_written([made], json)
-    install = f"pip install -e {made if made.is_absolute() else f'./{made}'}"
-    tell(f"Next: earmark check {name} --plugin {made}" if loose else f"Next: {install} && earmark check {name}")
+    place = shlex.quote(str(made) if made.is_absolute() or loose else f"./{made}")
+    tell(
+        f"Next: earmark check {name} --plugin {place}"
+        if loose
+        else f"Next: pip install -e {place} && earmark check {name}"
+    )
 
 
 def check(
@@ -55,7 +63,7 @@ def check(
         print_json(list(map(vars, results)))
     for result in () if json else results:
         print(f"{'ok    ' if result.passed else 'FAILED'} {result.check}")
-        if result.problem is not None:
-            print(textwrap.indent(plain(result.problem), " " * 7))
+        for text in filter(None, (result.problem, result.note)):
+            print(textwrap.indent(plain(text), " " * 7))
     if not all(result.passed for result in results):
         raise Exit(1)

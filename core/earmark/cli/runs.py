@@ -10,16 +10,19 @@ from earmark.cli.boards import RunName, print_boards_of
 from earmark.cli.options import (
     REGISTRY,
     Collar,
+    Columns,
     CorpusName,
     Force,
     FormatName,
     Json,
+    Label,
     Layers,
     Mappings,
     PluginFiles,
     RegistryFile,
+    ScoreFiles,
+    Split,
     Uem,
-    listed,
 )
 from earmark.views.terminal import plain, print_json, progress_bar, tell_written
 from earmark_scorer.vocabulary import parse_mapping
@@ -27,10 +30,14 @@ from earmark_scorer.vocabulary import parse_mapping
 
 def submit(
     name: Annotated[str, Argument(help="What to call the system.")],
-    output: Annotated[Path, Argument(metavar="HYP", help="Its label file, or a folder of them.")],
-    corpus: Annotated[Path, Option("--corpus", metavar="CORPUS", help="A corpus, or one file of references.")],
+    corpus: Annotated[Path, Option("--corpus", metavar="CORPUS", help="A corpus, or its references.")],
+    output: Annotated[Path | None, Argument(metavar="[HYP]", help="Its label file, or a folder of them.")] = None,
+    scores: ScoreFiles = None,
+    split: Annotated[str, Option(metavar="NAME", help="The split that it labelled.")] = "test",
     uem: Uem = None,
     map: Mappings = None,
+    columns: Columns = None,
+    label: Label = None,
     covers: Annotated[str | None, Option(metavar="sp,mu", help="The layers that the system tries to label.")] = None,
     collar: Collar = None,
     layers: Layers = None,
@@ -46,11 +53,15 @@ def submit(
             output,
             corpus,
             registry,
+            scores=scores,
+            split=split,
             uem=uem,
+            columns=columns,
+            label=label,
             mapping=parse_mapping(map or ()),
-            covers=listed(covers),
+            covers=covers,
             collar_s=collar,
-            layers=listed(layers),
+            layers=layers,
             catalog=catalog,
             progress=progress,
         )
@@ -62,6 +73,7 @@ def export(
     target: Annotated[str, Argument(metavar="OUT", help="A file, whose suffix names the format, or a folder.")],
     format: FormatName = None,
     corpus: CorpusName = None,
+    split: Split = None,
     force: Force = False,
     plugin: PluginFiles = None,
     registry: RegistryFile = REGISTRY,
@@ -70,18 +82,22 @@ def export(
     """Write a run's timelines as label files."""
     catalog = earmark.load_plugins(plugin)
     tell_written(
-        earmark.export_run(run, target, registry, corpus=corpus, format=format, overwrite=force, catalog=catalog), json
+        earmark.export_run(
+            run, target, registry, corpus=corpus, split=split, format=format, overwrite=force, catalog=catalog
+        ),
+        json,
     )
 
 
 def remove(
     runs: Annotated[list[str], Argument(metavar="RUN...", help="A number removes one run; a name, its whole row.")],
     corpus: CorpusName = None,
+    split: Split = None,
     registry: RegistryFile = REGISTRY,
     json: Json = False,
 ) -> None:
     """Delete runs from the registry."""
-    removed = earmark.remove_runs(*runs, registry=registry, corpus=corpus)
+    removed = earmark.remove_runs(*runs, registry=registry, corpus=corpus, split=split)
     if json:
         print_json([run.to_json() for run in removed])
     else:

@@ -1,175 +1,223 @@
 """Reading a corpus and checking all of it, so that every problem is named at once, before any training."""
 
 import os
-import warnings
-from collections.abc import Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
-from earmark.audio.decode import SUFFIXES
+from earmark.audio.finding import name_recordings
 from earmark.cache.store import Store
-from earmark.corpus.corpus import Corpus, Recording
-from earmark.corpus.layout import SPLITS, Layout, SplitFiles, find_layout
-from earmark.corpus.probe import Probe, probe
+from earmark.corpus.corpus import Corpus, Recording, Spelling
+from earmark.corpus.doubts import doubt_drafts, doubt_labels, find_leaks
+from earmark.corpus.layout import SPLITS, CorpusFiles, SplitFiles, find_files
+from earmark.corpus.probe import Probe, probe_files
+from earmark.corpus.references import References, read_references
+from earmark.files import AnyPath
 from earmark.plugins.catalog import Catalog, load_plugins
 from earmark.progress import Progress, no_progress
 from earmark.toml_files import all_at_once
-from earmark_scorer import LAYERS, EarmarkWarning, Format, InputError, Region, Timeline, read_labels, read_uem, without
+from earmark_scorer import Format, InputError, Region, normalised
+from earmark_scorer.errors import quote, some, warn
+from earmark_scorer.formats.layout import Layout
+from earmark_scorer.formats.tags import match_tags, read_ids, read_tags
+from earmark_scorer.ids import Channel, match_ids
+from earmark_scorer.pairing import make_truth
+from earmark_scorer.timeline import clip
 
 _OVERHANG_S = 1.0
 
 
 def load_corpus(
-    path: str | os.PathLike[str],
+    path: AnyPath,
     *,
-    needs: str = "test",
-    uem: str | os.PathLike[str] | None = None,
+    needs: str | None = "test",
+    uem: AnyPath | None = None,
     catalog: Catalog | None = None,
     progress: Progress = no_progress,
 ) -> Corpus:
-    """Read a corpus folder, its `corpus.toml`, or one file of references. The split `needs` must have recordings."""
-    path, formats = Path(path), (catalog or load_plugins()).formats
-    layout = find_layout(path, formats, None if uem is None else Path(uem))
-    reader = _Reader(layout, formats, list(layout.problems))
-    reader.probe_audio(progress)
-    splits = {split: reader.recordings(layout.splits[split]) if split in layout.splits else () for split in SPLITS}
-    reader.find_leaks()
-    files = layout.splits.get(needs)
-    if not splits[needs] and not (files and files.audio):
-        reader.problems.append(f"{path}: no {needs} recording. Put audio and a label file of the same stem in {needs}/")
-    if reader.problems:
-        raise all_at_once(reader.problems, f"The corpus {path} has ")
-    corpus = Corpus(layout.name, splits, layout.scoring)
-    for doubt in [*reader.doubts, *_label_doubts(corpus)]:
-        warnings.warn(doubt, EarmarkWarning, stacklevel=2)
+    """Read a corpus folder, its `corpus.toml`, or one file of references.
+
+    The split `needs` must have recordings, or with None, some split must.
+
+    >>> corpus = load_corpus("toy")
+    >>> [recording.id for recording in corpus.splits["test"]], corpus.scoring.collar_s
+    (['test12', 'test13'], 1.0)
+    """
+    formats = (catalog or load_plugins()).formats
+    files = find_files(Path(path), formats, uem=None if uem is None else Path(uem), wanted=needs or "test")
+    return read_corpus(files, Path(path), needs, formats, progress)
+
+
+def read_corpus(
+    files: CorpusFiles,
+    path: Path,
+    needs: str | None,
+    formats: Mapping[str, Format],
+    progress: Progress,
+    only: Collection[str] | None = None,
+) -> Corpus:
+    """With `only`, the other splits are left unread."""
+    reader = _Reader(files, formats, progress, list(files.problems))
+    splits: dict[str, tuple[Recording, ...]] = dict.fromkeys(SPLITS, ())
+    splits |= {name: reader.read_split(files.splits[name]) for name in only or files.splits}
+    problems = [*reader.problems, *find_leaks(splits)]
+    if not problems and not (splits.get(needs) if needs else any(splits.values())):
+        split = needs or "test"
+        others = ", ".join(name for name, recordings in splits.items() if recordings)
+        advice = f", or choose among its splits: {others}" if others else ""
+        problems.append(
+            f"{path}: no {split} recording. Put audio and a label file of the same stem in {split}/{advice}"
+        )
+    if problems:
+        raise all_at_once(problems, f"The corpus {path} has ")
+    if files.tags:
+        splits = _add_tags(splits, files.tags)
+    described = files.splits.get(needs or "test") or SplitFiles([], [], [], table=Layout())
+    suffixes = frozenset(file.suffix.lower() for file in described.labels)
+    corpus = Corpus(
+        files.name,
+        splits,
+        files.scoring,
+        Spelling(files.aliases, described.table, suffixes, reader.channels, frozenset(reader.labelled)),
+    )
+    for doubt in dict.fromkeys([*reader.doubts, *doubt_labels(corpus), *doubt_drafts(corpus, path)]):
+        warn(doubt)
     return corpus
 
 
-def recording_id(name: str, ids: Collection[str]) -> str:
-    """A table may name a recording by its audio file, `audio/a.wav`, where the corpus knows it as `a`."""
-    stem = PureWindowsPath(name).stem
-    return stem if name not in ids and stem in ids and PureWindowsPath(name).suffix.lower() in SUFFIXES else name
-
-
-@dataclass(frozen=True)
-class _Reference:
-    timeline: Timeline
-    unscored: Region
-    file: Path
+def _add_tags(splits: Mapping[str, tuple[Recording, ...]], table: Path) -> dict[str, tuple[Recording, ...]]:
+    ids = dict.fromkeys(one.id for recordings in splits.values() for one in recordings)
+    tags = match_tags(read_tags(table), ids, table)
+    return {name: tuple(replace(one, tags=tags.get(one.id, {})) for one in own) for name, own in splits.items()}
 
 
 @dataclass
 class _Reader:
-    layout: Layout
+    files: CorpusFiles
     formats: Mapping[str, Format]
+    progress: Progress
     problems: list[str]
     doubts: list[str] = field(default_factory=list)
-    probes: dict[Path, Probe] = field(default_factory=dict)
+    channels: dict[str, Channel] = field(default_factory=dict)
+    labelled: set[str] = field(default_factory=set)
 
-    def probe_audio(self, progress: Progress) -> None:
-        paths, store = [path for files in self.layout.splits.values() for path in files.audio], Store()
-        pool = ThreadPoolExecutor(os.cpu_count())
-        try:
-            for done, (path, future) in enumerate([(path, pool.submit(probe, path, store)) for path in paths]):
-                progress("Checking the audio", done, len(paths))
-                try:
-                    self.probes[path] = future.result()
-                except InputError as error:
-                    self.problems.append(str(error))
-                except OSError as error:
-                    self.problems.append(f"{path}: {error.strerror}")
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    def find_leaks(self) -> None:
-        first: dict[str, tuple[str, Path]] = {}
-        for split, files in self.layout.splits.items():
-            for path in files.audio:
-                if path in self.probes and (sound := self.probes[path].sound):
-                    other_split, other = first.setdefault(sound, (split, path))
-                    if other_split != split:
-                        self.problems.append(f"{path}: the same audio is in {split} and, as {other}, in {other_split}")
-
-    def recordings(self, files: SplitFiles) -> tuple[Recording, ...]:
-        audio: dict[str, Path] = {}
-        for path in files.audio:
-            if audio.setdefault(path.stem, path) != path:
-                self.problems.append(f"{path}: has the same id as {audio[path.stem]}; rename one")
-        references, uem = self._references(files, audio), self._uem(files)
+    def read_split(self, split: SplitFiles) -> tuple[Recording, ...]:
+        audio = self._name_audio(split.audio)
+        found = read_references(split, audio, self.formats)
+        found.labels = found.labels.with_mapping(self.files.aliases)
+        self.problems += found.problems
+        self.doubts += found.doubts
+        self.channels |= found.labels.channels
+        self.labelled.update(found.labels.ids)
+        ids = self._choose_ids(split, audio, found)
+        regions = self._find_regions(split, ids, found)
+        if regions is not None:
+            ids = [id_ for id_ in ids if id_ in regions]
         if not audio:
-            listed = uem if len(self.layout.splits) == 1 else {}
-            ids = sorted({*references, *listed})
-            return tuple(_recording(id_, references.get(id_), uem.get(id_), None, None) for id_ in ids)
-        known = {path.stem for other in self.layout.splits.values() for path in other.audio}
-        for id_ in sorted(references.keys() - (audio.keys() if files.beside else known)):
-            message = f"{references[id_].file}: the recording {id_!r} has no audio file"
-            (self.problems if files.beside else self.doubts).append(message)
+            return tuple(self._make_recording(id_, found, (regions or {}).get(id_), None) for id_ in ids)
+        self._check_pairs(split, ids, audio, found)
+        probes = probe_files([audio[id_] for id_ in ids if id_ in audio], split.tracks, Store(), self.progress)
+        self.problems += [outcome for outcome in probes.values() if isinstance(outcome, str)]
         recordings = []
-        for id_, path in sorted(audio.items()):
-            if id_ not in references and (files.beside or id_ not in uem):
-                self.problems.append(f"{path}: has no labels. Add a label file of the same stem, such as {id_}.rttm")
-            elif found := self.probes.get(path):
-                recordings.append(_recording(id_, references.get(id_), uem.get(id_), found, path.absolute()))
-                if uem and id_ not in uem:
-                    self.doubts.append(f"{path}: is not in the UEM, so all of it counts")
-                if (end := recordings[-1].reference.end) > found.duration + _OVERHANG_S:
-                    self.doubts.append(f"{path}: lasts {found.duration:.1f} s, but its labels go on to {end:.1f} s")
+        for id_ in ids:
+            if id_ in audio and isinstance(probe := probes[audio[id_]], Probe):
+                one = self._make_recording(id_, found, (regions or {}).get(id_), probe.duration)
+                facts: dict[str, Any] = {"duration": probe.duration, "digest": probe.digest, "sound": probe.sound}
+                recordings.append(replace(one, path=audio[id_].absolute(), tracks=split.tracks, **facts))
+                self._check_audio(recordings[-1], audio[id_], probe)
         return tuple(recordings)
 
-    def _references(self, files: SplitFiles, audio: Mapping[str, Path]) -> dict[str, _Reference]:
-        references: dict[str, _Reference] = {}
-        for file in files.labels:
-            try:
-                labels = read_labels(file, formats=self.formats, mapping=self.layout.mapping)
-            except InputError as error:
-                stray = files.beside and bool(audio) and file.stem not in audio
-                (self.doubts if stray else self.problems).append(f"{error}{'; passed over' * stray}")
-                if file.stem in audio:  # so that it is not also reported as missing
-                    references.setdefault(file.stem, _Reference(Timeline(), (), file))
-                continue
-            found = {
-                recording_id(id_, audio): _Reference(one, labels.unscored.get(id_, ()), file)
-                for id_, one in labels.timelines.items()
-            }
-            if file.stem in audio and file.stem not in found and len(found) <= 1:
-                self.doubts += [f"{file}: names the recording {id_!r}; read as {file.stem!r}" for id_ in found]
-                found = {file.stem: next(iter(found.values()), _Reference(Timeline(), (), file))}
-            for id_, reference in found.items():
-                if references.setdefault(id_, reference).file != file:
-                    other = references[id_].file.name
-                    self.problems.append(f"{file}: {other} labels {id_!r} too; choose with `labels` in corpus.toml")
-        return references
+    def _name_audio(self, paths: Sequence[Path]) -> dict[str, Path]:
+        first: dict[Path, Path] = {}
+        for path in paths:
+            if first.setdefault(path.with_suffix(""), path) != path:
+                self.problems.append(f"{path}: has the same id as {first[path.with_suffix('')]}; rename one")
+        files = list(first.values())
+        root = os.path.commonpath([file.absolute().parent for file in files] or [Path()])
+        return dict(zip(name_recordings([file.absolute().relative_to(root) for file in files]), files, strict=True))
 
-    def _uem(self, files: SplitFiles) -> dict[str, Region]:
-        regions: dict[str, Region] = {}
-        for file in files.uems:
+    def _choose_ids(self, split: SplitFiles, audio: Mapping[str, Path], found: References) -> list[str]:
+        """A recording that only the UEM has is one with no event, where it is clear which split it is in."""
+        only_in_uem = found.uem.ids if found.uem else []
+        if split.recordings is None:
+            return sorted(audio or {*found.labels.ids, *(only_in_uem if len(self.files.splits) == 1 else ())})
+        known = {*audio, *found.labels.ids, *only_in_uem}
+        if isinstance(split.recordings, Path):
             try:
-                regions |= read_uem(file)
+                return sorted(set(read_ids(split.recordings, known)))
             except InputError as error:
                 self.problems.append(str(error))
+                return []
+        ids = set(match_ids(split.recordings, known).values())
+        if unknown := sorted(ids - known):
+            self.problems.append(f"{self.files.name}: `recordings` lists {some(unknown)}, which it does not have")
+        return sorted(ids & known)
+
+    def _find_regions(self, split: SplitFiles, ids: Sequence[str], found: References) -> Mapping[str, Region] | None:
+        """None where no UEM is about this split."""
+        if found.uem is None:
+            return None
+        regions, source = found.uem.regions, found.uem.source
+        if len(self.files.splits) == 1 and not regions.keys() & set(ids if split.audio else found.labels.ids):
+            self.problems.append(
+                f"{source}: no recording id in common: the UEM has {some(regions) or 'none'}, "
+                f"and the reference {some(found.labels.ids)}"
+            )
+        unlisted = [id_ for id_ in ids if id_ not in regions]
+        if len(unlisted) == len(ids):
+            self.doubts.append(f"{source}: lists none of {some(ids, 2)}, so all of their time counts")
+            return None
+        if unlisted:
+            self.doubts.append(f"{source} does not list {some(unlisted)}; left out")
         return regions
 
+    def _check_pairs(
+        self, split: SplitFiles, ids: Collection[str], audio: Mapping[str, Path], found: References
+    ) -> None:
+        elsewhere = {path.stem for other in self.files.splits.values() for path in other.audio}
+        wanted = set(ids)
+        for id_, file in found.files.items():
+            if id_ not in audio and (split.beside or id_ in wanted or id_ not in elsewhere):
+                name = found.labels.channels.get(id_, (id_, ""))[0]
+                if name != id_:
+                    self.problems.append(f"{file}: labels several channels of {quote(name)}; give each a file")
+                elif id_ in wanted or (split.beside and split.recordings is None):
+                    self.problems.append(f"{file}: the recording {quote(id_)} has no audio file")
+                else:
+                    self.doubts.append(f"{file}: the recording {quote(id_)} has no audio file")
+        for id_ in ids:
+            in_uem = not split.beside and found.uem is not None and id_ in found.uem.regions
+            if id_ in audio and id_ not in found.files and not in_uem:
+                stem = audio[id_].stem
+                self.problems.append(
+                    f"{audio[id_]}: has no labels. Add a label file of the same stem, such as {stem}.rttm"
+                )
 
-def _recording(
-    id_: str, reference: _Reference | None, region: Region | None, found: Probe | None, path: Path | None
-) -> Recording:
-    timeline, unscored = (reference.timeline, reference.unscored) if reference else (Timeline(), ())
-    if region is None and (found or unscored):
-        region = [(0.0, found.duration if found else timeline.end)]
-    region = None if region is None else [(float(start), float(end)) for start, end in without(region, unscored)]
-    return Recording(id_, timeline, region, *((found.duration, found.digest, path) if found else ()))
+    def _make_recording(self, id_: str, found: References, region: Region | None, duration: float | None) -> Recording:
+        if region is None and self.files.only_labelled:
+            region = [(0.0, found.labels.whole_timeline(id_).end)]
+        elif region is None and duration is not None:
+            region = [(0.0, duration)]
+        truth = make_truth(id_, found.labels, region)
+        return Recording(id_, truth.reference, truth.region, label_file=found.files.get(id_))
+
+    def _check_audio(self, recording: Recording, path: Path, probe: Probe) -> None:
+        end_s = recording.reference.end
+        if end_s > probe.duration + _OVERHANG_S:
+            labelled = normalised(recording.reference, layers=self.files.scoring.layers)
+            inside_audio = recording.span[1] <= probe.duration + _OVERHANG_S and recording.span != (0, probe.duration)
+            end_s = clip(labelled, recording.region or ()).end if inside_audio else labelled.end
+        if end_s > probe.duration + _OVERHANG_S:
+            self.problems.append(
+                f"{path}: lasts {probe.duration:.1f} s, but its labels go on to {end_s:.1f} s. "
+                "Replace the file, or cut the labels"
+            )
+        self.doubts += list(_describe(path, probe))
 
 
-def _label_doubts(corpus: Corpus) -> list[str]:
-    used = {name for split in corpus.splits.values() for recording in split for name in recording.reference.names}
-    others = sorted(used - {*LAYERS, *(corpus.scoring.layers or ())})
-    unused = [layer for layer in corpus.scoring.layers or LAYERS if layer not in used]
-    doubts = []
-    if others:
-        doubts.append(f"{corpus.name}: the labels {others[:8]} are no layer; give them one under [map] in corpus.toml")
-    if unused and any(one.path for one in corpus.splits["test"]):
-        doubts.append(
-            f"{corpus.name}: no reference has {', '.join(unused)}; if it was not labelled, set `layers` in corpus.toml"
-        )
-    return doubts
+def _describe(path: Path, probe: Probe) -> Iterator[str]:
+    if probe.problems:
+        yield f"{path}: {probe.problems}"
+    if probe.chosen and "channel" not in probe.chosen:
+        yield f"{path.parent}: heard {probe.chosen}; `stream` in corpus.toml chooses otherwise"

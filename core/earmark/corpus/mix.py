@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -13,9 +14,9 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from earmark.audio.decode import SAMPLE_RATE, Samples
-from earmark.corpus.render import Groups, levelled, rendered
-from earmark.corpus.scenes import Scene, reference_of, scripts
+from earmark.audio.blocks import SAMPLE_RATE, Samples
+from earmark.corpus.render import Groups, load_levelled, render
+from earmark.corpus.scenes import Scene, reference_of, write_scripts
 from earmark.corpus.sources import KINDS, Source, read_sources
 from earmark.progress import Progress, no_progress
 from earmark_scorer import InputError, write_labels
@@ -23,12 +24,17 @@ from earmark_scorer import InputError, write_labels
 _MOST_MINUTES = 1440
 _MOST_HOURS = 2000
 _HELD_SOURCES = 128
+_SCRATCH = ".mixing-"
 _GROUP_SHARES = {"test": 0.25, "dev": 0.15}
 
 
 @dataclass(frozen=True)
 class Mix:
-    """Programmes in each split, their length, and how far music and noise lie under what is in front."""
+    """Programmes in each split, their length, and how far music and noise lie under what is in front.
+
+    >>> Mix(train=2, test=1, minutes=0.5).counts
+    {'test': 1, 'train': 2}
+    """
 
     train: int = 14
     dev: int = 0
@@ -62,15 +68,22 @@ def mix_corpus(
     *,
     progress: Progress = no_progress,
 ) -> Path:
-    """Write a new corpus into `out`, whole or not at all. `mix.json` there records the settings and the groups."""
+    """Write a new corpus into `out`, whole or not at all. `mix.json` there records the settings and the groups.
+
+    >>> from earmark.demo.prepare import AUDIO
+    >>> sorted(path.name for path in mix_corpus(AUDIO, "mixed", Mix(train=0, test=1, minutes=0.1)).glob("test/*"))
+    ['test01.rttm', 'test01.wav']
+    """
     mix, out = mix or Mix(), Path(out)
+    if out.is_dir():
+        _clear_interrupted(out)
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise InputError(f"{out}: is already there and not empty; choose a new folder")
     files = read_sources(sources)
     split_of = _split_groups(files, mix, Path(sources))
-    load = lru_cache(_HELD_SOURCES)(levelled)
+    load = lru_cache(_HELD_SOURCES)(load_levelled)
     out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".mixing-", dir=out) as scratch:
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=out) as scratch:
         pool, futures = ThreadPoolExecutor(os.cpu_count()), []
         try:
             for split, count in mix.counts.items():
@@ -78,7 +91,7 @@ def mix_corpus(
                 groups = _by_layer([source for source in files if split_of[source.group] == split])
                 rng = np.random.default_rng([mix.seed, *split.encode()])
                 under_db = {"mu": mix.music_under_db, "no": mix.noise_under_db}
-                for number, scenes in enumerate(scripts(count, mix.minutes * 60, under_db, rng), 1):
+                for number, scenes in enumerate(write_scripts(count, mix.minutes * 60, under_db, rng), 1):
                     path = Path(scratch, split, f"{split}{number:02}.wav")
                     futures.append(pool.submit(_write, path, scenes, groups, load, rng.spawn(1)[0]))
             for done, future in enumerate(futures):
@@ -87,9 +100,23 @@ def mix_corpus(
         finally:
             pool.shutdown(cancel_futures=True)
         Path(scratch, "mix.json").write_text(json.dumps({**asdict(mix), "groups": split_of}, indent=1), "utf-8")
-        for path in sorted(Path(scratch).iterdir()):
-            path.replace(out / path.name)
+        _move_out(Path(scratch))
     return out
+
+
+def _move_out(scratch: Path) -> None:
+    """`mix.json` goes last, so where it lies says whether the move was finished."""
+    for path in sorted(scratch.iterdir(), key=lambda path: path.is_file()):
+        path.replace(scratch.parent / path.name)
+
+
+def _clear_interrupted(out: Path) -> None:
+    """Remove what a mix that was killed has left, with any splits that it had moved into place."""
+    for scratch in out.glob(f"{_SCRATCH}*"):
+        if (scratch / "mix.json").exists():
+            for split in ("train", "dev", "test"):
+                shutil.rmtree(out / split, ignore_errors=True)
+        shutil.rmtree(scratch)
 
 
 def _split_groups(files: Collection[Source], mix: Mix, folder: Path) -> dict[str, str]:
@@ -102,8 +129,12 @@ def _split_groups(files: Collection[Source], mix: Mix, folder: Path) -> dict[str
         free = [str(group) for group in rng.permutation(groups) if group not in split_of]
         for split in mix.counts:
             held = sum(split_of.get(group) == split for group in groups)
-            share = 1.0 if split == list(mix.counts)[-1] else 0.0 if held else _GROUP_SHARES[split]
-            wanted = max(round(share * len(groups)), not held)
+            if split == list(mix.counts)[-1]:
+                wanted = len(free)
+            elif held:
+                wanted = 0
+            else:
+                wanted = max(round(_GROUP_SHARES[split] * len(groups)), 1)
             if not held and not free:
                 raise InputError(
                     f"{folder / name}: has {len(groups)} group(s), too few for {len(mix.counts)} splits that share "
@@ -130,7 +161,7 @@ def _write(
 ) -> None:
     try:
         with soundfile.SoundFile(path, "w", SAMPLE_RATE, 1, "PCM_16") as file:
-            for samples in rendered(scenes, groups, load, rng):
+            for samples in render(scenes, groups, load, rng):
                 file.write(samples)
     except soundfile.LibsndfileError as error:
         raise InputError(f"{path.name}: cannot be written; is the disk full? ({error.error_string})") from None

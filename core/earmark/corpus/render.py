@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark.audio.audio import Audio
-from earmark.audio.decode import SAMPLE_RATE, Samples
+from earmark.audio.blocks import SAMPLE_RATE, Samples
 from earmark.corpus.scenes import Scene
+from earmark.running.audio import Audio
 from earmark_scorer import InputError
 
 Groups = Sequence[Sequence[Path]]
@@ -21,7 +21,7 @@ _FADE_S = {"sp": (0.01, 0.03), "mu": (0.1, 0.8), "no": (0.05, 0.5)}
 _FLOOR_DB = -75.0  # faint hiss, as on any real channel
 
 
-def levelled(path: Path) -> Samples:
+def load_levelled(path: Path) -> Samples:
     """A source's first minutes at unit RMS, with its long pauses shortened."""
     samples = Audio(path, keep=[(0, _LONGEST_SOURCE_S)]).samples()
     frames = np.pad(samples, (0, -len(samples) % _FRAME)).reshape(-1, _FRAME)
@@ -63,7 +63,7 @@ class _Tape:
         return piece
 
 
-def rendered(
+def render(
     scenes: list[Scene], groups: Mapping[str, Groups], load: Callable[[Path], Samples], rng: np.random.Generator
 ) -> Iterator[Samples]:
     """The programme, scene by scene. A layer that goes on glides to its new level: that is the ducking."""

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from earmark.audio.decode import SAMPLE_RATE
+from earmark.audio.blocks import SAMPLE_RATE
 from earmark_scorer import LAYERS, Timeline
 
 _DECK = {"sp": 4, "sp+mu": 3, "sp+no": 3, "mu": 2, "no": 1, "mu+no": 1, "sp+mu+no": 1, "": 1}
@@ -24,7 +24,7 @@ class Scene:
     levels_db: dict[str, float]
 
 
-def scripts(
+def write_scripts(
     count: int, seconds: float, under_db: dict[str, tuple[float, float]], rng: np.random.Generator
 ) -> list[list[Scene]]:
     """`count` programmes. They open with all eight combinations, and short ones get shorter scenes to fit them."""
@@ -37,9 +37,9 @@ def scripts(
             samples = round(100 * scale * rng.uniform(*(_SCENE_S if layers else _SILENCE_S))) * _TICK
             samples = left if left - samples < scale * _SILENCE_S[0] * SAMPLE_RATE else samples
             front_db = rng.uniform(*_FOREGROUND_DB)
-            levels = {
-                layer: front_db - (layer != layers[0]) * rng.uniform(*under_db.get(layer, (0, 0))) for layer in layers
-            }
+            levels = {layer: front_db - rng.uniform(*under_db.get(layer, (0, 0))) for layer in layers}
+            if layers:
+                levels[layers[0]] = front_db
             scenes.append(Scene(samples, levels))
             left -= samples
     return programmes

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from earmark.corpus.mix import Mix, mix_corpus
+from earmark.corpus.sources import Source, read_sources
 from earmark.files import AnyPath, replacing
 from earmark.progress import Progress, no_progress
 from earmark_scorer import InputError
@@ -14,11 +15,15 @@ TEST_GROUPS = (
     *("manolo-camp", "kalsan", "dizzy-crow", "sander-van-oirschot"),
     *("0ad-river", "megaglest-wind", "redeclipse-nightcrickets", "stk-steamlocomotive", "flare-rain"),
 )
-_MIX = Mix(train=8, test=4, minutes=4.0, test_groups=TEST_GROUPS)
+_MIX = Mix(train=8, dev=2, test=4, minutes=4.0, test_groups=TEST_GROUPS)
 
 
 def demo_campaign(folder: AnyPath = "earmark-demo", *, progress: Progress = no_progress) -> Path:
-    """Mix the corpus `demo` and write `campaign.toml` in the folder, unless they are there. Returns that file."""
+    """Mix the corpus `demo` and write `campaign.toml` in the folder, unless they are there. Returns that file.
+
+    >>> demo_campaign("earmark-demo").name  # doctest: +SKIP
+    'campaign.toml'
+    """
     folder = Path(folder)
     corpus, campaign = folder / "demo", folder / "campaign.toml"
     mixed = (corpus / "mix.json").exists()
@@ -30,6 +35,15 @@ def demo_campaign(folder: AnyPath = "earmark-demo", *, progress: Progress = no_p
         with replacing(campaign) as draft:
             draft.write_bytes(_template())
     return campaign
+
+
+def demo_sources() -> list[Source]:
+    """The openly licensed recordings that the demo is mixed from, less those that it is tested on.
+
+    >>> sorted({source.kind for source in demo_sources()})
+    ['mu', 'no', 'sp']
+    """
+    return [source for source in read_sources(AUDIO) if source.group not in TEST_GROUPS]
 
 
 def _template() -> bytes:

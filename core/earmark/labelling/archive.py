@@ -1,150 +1,155 @@
-"""Labelling many files, in parallel. A bad file is reported, and the others are finished."""
+"""Labelling many files, and skipping those that are up to date."""
 
-import functools
-import pickle
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import as_completed
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from earmark.audio.audio import Audio
-from earmark.audio.frames import Frames
+from earmark.audio.blocks import Tracks
+from earmark.cache.keys import key_of
+from earmark.cache.recorder import RECORDER
 from earmark.files import AnyPath
-from earmark.labelling.labeller import Choice, Labelled, Labeller
-from earmark.labelling.outputs import Outputs, find_audio, label_paths
-from earmark.labelling.receipts import Origin
-from earmark.plugins.guard import muted, trimmed_traceback
+from earmark.labelling.destinations import Folder, OneFile
+from earmark.labelling.inputs import Archive, Item, find_media
+from earmark.labelling.jobs import Done, Order, label_items
+from earmark.labelling.labeller import Choice, Labeller, open_file
+from earmark.labelling.receipts import Ledger, Origin
+from earmark.labelling.results import FileResult, FileResults
 from earmark.progress import Progress, no_progress
-from earmark_scorer import LAYERS, EarmarkError, EarmarkWarning, InputError, Timeline
-
-
-@dataclass(frozen=True)
-class FileResult:
-    """`timeline` and `scores` are kept only where there is no `output` that holds them."""
-
-    audio: Path
-    status: Literal["labelled", "up to date", "failed"]
-    output: Path | None = None
-    timeline: Timeline | None = None
-    scores: Frames | None = None
-    error: str | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        row: dict[str, Any] = {"audio": str(self.audio), "status": self.status, "error": self.error}
-        if self.timeline is not None:
-            row["segments"] = [{"start": start, "end": end, "label": label} for start, end, label in self.timeline]
-        if self.scores is not None:
-            columns = zip(
-                self.scores.names or LAYERS, self.scores.values.T.astype(float).round(4).tolist(), strict=True
-            )
-            row["scores"] = {"hop_s": self.scores.hop_s, **dict(columns)}
-        return row | {"output": self.output and str(self.output)}
+from earmark_scorer import EarmarkError, InputError
+from earmark_scorer.files import format_for
+from earmark_scorer.timeline import shift
 
 
 def segment_files(
     *paths: AnyPath,
     out: AnyPath | None = None,
-    format: str = "rttm",
+    format: str | None = None,
     scores: bool = False,
     tree: bool = False,
     system: str | None = None,
     model: AnyPath | None = None,
     settings: Mapping[str, Any] | None = None,
     plugins: Iterable[AnyPath] = (),
+    stream: int | str | None = None,
+    channel: int | str | None = None,
+    timecode: bool = False,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    timelines: bool = False,
+    fresh: bool = False,
     jobs: int | None = None,
     progress: Progress = no_progress,
-) -> list[FileResult]:
-    """Label files and folders into `out/<stem>.rttm`, with any scores in `out/scores/<stem>.csv`."""
-    choice = Choice(system, model, settings, tuple(plugins))
-    labeller, places = Labeller(choice), find_audio(list(map(Path, paths)))
+) -> FileResults:
+    """Label files and folders into the folder `out`, or into one file if `out` has a label format's suffix.
+
+    With `timelines`, the results hold those even where they are also in a file, as `summarise` needs.
+
+    >>> [[result.status for result in segment_files("toy/test/test12.wav", out="labels")] for _ in range(2)]
+    [['labelled'], ['up to date']]
+    """
+    target = None if out is None else Path(out)
+    order = Order(
+        Choice(system, model, settings, tuple(plugins)),
+        Tracks.parse(stream, channel),
+        scores,
+        timecode,
+        out is not None,
+    )
+    if order.records:
+        RECORDER.start()
+        RECORDER.forget()
+    labeller = Labeller(order.choice, records=order.records)
     if scores:
         labeller.require_scores()
-    outputs = {} if out is None else _planned(places, Path(out), format, labeller, scores=scores, tree=tree)
-    results: dict[Path, FileResult] = {}
-    for done, (audio, own) in enumerate(outputs.items()):
-        progress("Checking earlier outputs", done, len(outputs))
-        with _noting(results, audio, audio):
-            if own.origin.stamp and own.are_current():
-                results[audio] = FileResult(audio, "up to date", own.labels)
-    left = [audio for audio in places if audio not in results]
-    if len(left) == 1:
-        finished = _here(left[0], labeller, scores, progress)
-    else:
-        finished = _in_workers(left, choice, scores, jobs, progress)
-    for audio, labelled in finished:
-        with _noting(results, audio, outputs[audio].labels if outputs else audio):
-            if isinstance(labelled, str):
-                raise EarmarkError(labelled)
-            if audio in outputs:
-                outputs[audio].write(labelled)
-                results[audio] = FileResult(audio, "labelled", outputs[audio].labels)
-            else:
-                results[audio] = FileResult(audio, "labelled", None, *labelled)
-    return [results[audio] for audio in places]
+    archive = _find_archive(paths, include, exclude, target)
+    destination = None if out is None else _choose_destination(out, format, archive, labeller, order, tree)
+    origins = {item: Origin(item.path) for item in archive.items} if destination else {}
+    results: dict[Item, FileResult] = {}
+    for done, (item, origin) in enumerate(origins.items()):
+        progress("Checking earlier outputs", done, len(origins))
+        with _noting_failure(results, item):
+            if (
+                destination
+                and origin.stamp
+                and (found := destination.find_earlier(item, origin, fresh=fresh, read=timelines))
+            ):
+                unmeasured = timelines and found.duration is None
+                results[item] = (
+                    replace(found, duration=open_file(item.path, order.tracks).duration) if unmeasured else found
+                )
+    left = [item for item in archive.items if item not in results]
+    try:
+        for item, outcome in label_items(left, order, labeller, jobs, progress):
+            with _noting_failure(results, item):
+                if isinstance(outcome, str):
+                    raise EarmarkError(outcome)
+                results[item] = _describe(item, outcome)
+                if destination:
+                    receipt = destination.ledger.make_receipt(
+                        origins[item], outcome.labelled, outcome.start_s, outcome.inputs
+                    )
+                    results[item] = destination.write(item, results[item], receipt)
+                if destination and not timelines:
+                    results[item] = replace(results[item], timeline=None)
+    finally:
+        if destination:
+            destination.close()
+    return FileResults((results[item] for item in archive.items), archive.skipped)
 
 
-def _planned(
-    places: dict[Path, Path], out: Path, format: str, labeller: Labeller, *, scores: bool, tree: bool
-) -> dict[Path, Outputs]:
-    writer = labeller.catalog.writer(format)
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out}: is a file, and --out takes a folder")
-    tables = label_paths(places, out / "scores", ".csv", tree=tree) if scores else {}
-    paths = label_paths(places, out, writer.suffixes[0], tree=tree)
-    out.mkdir(parents=True, exist_ok=True)
-    maker = f"{labeller.key} {format.lower()}"
-    return {audio: Outputs(Origin(audio, maker), writer, path, tables.get(audio)) for audio, path in paths.items()}
+def _find_archive(
+    paths: Sequence[AnyPath], include: Sequence[str], exclude: Sequence[str], out: Path | None
+) -> Archive:
+    include, exclude = ([globs] if isinstance(globs, str) else globs for globs in (include, exclude))
+    archive = find_media(list(map(Path, paths)), include=include, exclude=exclude, out=out)
+    if not archive.items:
+        matching = " that the globs choose" if include or exclude else ""
+        raise InputError(f"{', '.join(map(str, paths))}: the folder holds no audio file{matching}")
+    return archive
+
+
+def _choose_destination(
+    out: AnyPath, name: str | None, archive: Archive, labeller: Labeller, order: Order, tree: bool
+) -> Folder | OneFile:
+    path, formats = Path(out), labeller.catalog.formats
+    has_suffix = any(path.suffix.lower() in one.suffixes for one in formats.values())
+    is_file = has_suffix and not path.is_dir() and not str(out).endswith(("/", "\\"))
+    if name is None:
+        name = next(key for key, one in formats.items() if one is format_for(path, formats)) if is_file else "rttm"
+    writer = labeller.catalog.writer(name)
+    maker = key_of(labeller.key, name.lower(), order.tracks, order.timecode)
+    if is_file and (order.scores or tree):
+        raise InputError(f"{path}: is one file, and --scores and --tree need a folder")
+    if is_file:
+        return OneFile(path, writer, Ledger(path.parent, maker, labeller.session), archive.items)
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path}: is a file of no label format, and --out takes a folder or a file such as all.csv")
+    path.mkdir(parents=True, exist_ok=True)
+    return Folder(path, writer, Ledger(path, maker, labeller.session), order.scores, tree)
+
+
+def _describe(item: Item, done: Done) -> FileResult:
+    labelled = done.labelled
+    return FileResult(
+        item.path,
+        "labelled",
+        timeline=shift(labelled.timeline, done.start_s) if done.start_s else labelled.timeline,
+        scores=labelled.scores,
+        id=item.id,
+        duration=labelled.duration,
+        start_s=done.start_s,
+        chosen=labelled.chosen,
+        problems=labelled.problems,
+    )
 
 
 @contextmanager
-def _noting(results: dict[Path, FileResult], audio: Path, subject: Path) -> Iterator[None]:
+def _noting_failure(results: dict[Item, FileResult], item: Item) -> Iterator[None]:
     try:
         yield
     except (EarmarkError, OSError) as error:
-        text = f"{subject}: {error.strerror}" if isinstance(error, OSError) else str(error)
-        results[audio] = FileResult(audio, "failed", error=text if audio.stem in text else f"{audio}: {text}")
-
-
-def _here(audio: Path, labeller: Labeller, scores: bool, progress: Progress) -> Iterator[tuple[Path, Labelled | str]]:
-    """One file has no other to harm, so it is spared the start of a worker."""
-    progress(f"Labelling {audio.name}", 0, 0)
-    labelled: Labelled | str
-    try:
-        with muted():
-            labelled = labeller.label(Audio(audio), with_scores=scores)
-    except Exception as error:
-        labelled = str(error) if isinstance(error, EarmarkError) else trimmed_traceback(error)
-    yield audio, labelled
-
-
-def _in_workers(
-    files: Sequence[Path], choice: Choice, scores: bool, jobs: int | None, progress: Progress
-) -> Iterator[tuple[Path, Labelled | str]]:
-    if not files:
-        return
-    from earmark.workers.pool import Task, local_pool
-    from earmark.workers.worker import Limits
-
-    pickled = pickle.dumps(choice)
-    with local_pool(jobs, Limits()) as pool:
-        waiting = {pool.submit(Task(None, _label, (pickled, audio, scores))): audio for audio in files}
-        progress("Labelling", 0, len(files))
-        for done, future in enumerate(as_completed(waiting), 1):
-            audio, outcome = waiting.pop(future), future.result()
-            for text in outcome.warnings:
-                warnings.warn(text, EarmarkWarning, stacklevel=2)
-            yield audio, outcome.value if outcome.error is None else outcome.error
-            progress(f"Labelled {audio.name}", done, len(files))
-
-
-def _label(job: tuple[bytes, Path, bool]) -> Labelled:
-    choice, audio, scores = job
-    return _labeller(choice).label(Audio(audio), with_scores=scores)
-
-
-@functools.cache
-def _labeller(choice: bytes) -> Labeller:
-    return Labeller(pickle.loads(choice))
+        text = f"{error.filename or item.path}: {error.strerror}" if isinstance(error, OSError) else str(error)
+        named = text if item.path.stem in text else f"{item.path}: {text}"
+        results[item] = FileResult(item.path, "failed", error=named, id=item.id)

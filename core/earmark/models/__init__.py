@@ -1,1 +1,1 @@
-"""Fitting a model, and the file that it is saved in."""
+"""Systems: a plugin, a command or a model file with its settings; and the model file itself."""

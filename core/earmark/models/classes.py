@@ -1,35 +1,53 @@
-"""Finding a model's dataclasses by their bare names, among the installed segmenters' own code and nowhere else."""
+"""The dataclasses that a saved model may hold. They go by their bare names, so their modules can move."""
 
-import re
+import pkgutil
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import is_dataclass
 from importlib import import_module
-from pathlib import Path
 
-from earmark.audio.frames import Frames
+from earmark.decision import Decision
 from earmark.plugins.catalog import Catalog
+from earmark.running.members import Member
+from earmark_scorer import Frames, Vocabulary
+
+_HOST_CLASSES = {shape.__name__: shape for shape in (Frames, Decision, Member, Vocabulary)}
 
 
-def model_class(name: str, segmenter: object, catalog: Catalog) -> type | None:
-    """The dataclass of this name, looked for in the segmenter's package first. So modules may move freely."""
-    segmenters = [segmenter, *(plugin.value for plugin in catalog.of_kind("segmenter").values())]
-    for package in dict.fromkeys(type(one).__module__.partition(".")[0] for one in segmenters):
-        for module in _defining(name, package):
-            found = vars(import_module(module)).get(name)
-            if isinstance(found, type) and is_dataclass(found):
-                return found
-    return Frames if name == Frames.__name__ else None
+def find_class(name: str, segmenter: object, catalog: Catalog) -> type | None:
+    """The class of this name among the segmenter's, and then among those of the other segmenters."""
+    others = [plugin.value for plugin in catalog.of_kind("segmenter").values()]
+    for one in (segmenter, *others):
+        if (found := _declared(name, one) or _defined_in(type(one).__module__, name)) is not None:
+            return found
+    if name in _HOST_CLASSES:
+        return _HOST_CLASSES[name]
+    undeclared = (type(one).__module__ for one in (segmenter, *others) if not hasattr(one, "model_classes"))
+    modules = (module for own in dict.fromkeys(undeclared) for module in _package_modules(own))
+    return next(filter(None, (_defined_in(module, name) for module in modules)), None)
 
 
-def _defining(name: str, package: str) -> Iterator[str]:
-    """The modules whose text defines a class of this name. The others, which may be heavy, stay unimported."""
-    definition = re.compile(rb"^class %s\b" % re.escape(name.encode()), re.MULTILINE)
-    folders = getattr(sys.modules[package], "__path__", None)
-    if folders is None and getattr(vars(sys.modules[package]).get(name), "__module__", None) == package:
-        yield package
-    for folder in map(Path, folders or ()):
-        for file in sorted(folder.rglob("*.py")):
-            if definition.search(file.read_bytes()):
-                parts = file.relative_to(folder).with_suffix("").parts
-                yield ".".join((package, *parts)).removesuffix(".__init__")
+def _declared(name: str, segmenter: object) -> type | None:
+    """`model_classes` holds classes, or texts such as `package.module:Class`, which are imported only when needed."""
+    for entry in getattr(segmenter, "model_classes", ()):
+        if isinstance(entry, str) and entry.endswith(f":{name}"):
+            entry = pkgutil.resolve_name(entry)
+        if isinstance(entry, type) and entry.__name__ == name and is_dataclass(entry):
+            return entry
+    return None
+
+
+def _defined_in(module: str, name: str) -> type | None:
+    found = vars(sys.modules[module]).get(name) if module in sys.modules else None
+    is_own = isinstance(found, type) and found.__module__.partition(".")[0] == module.partition(".")[0]
+    return found if is_own and isinstance(found, type) and is_dataclass(found) else None
+
+
+def _package_modules(module: str) -> Iterator[str]:
+    """Each module of a plugin that declares no classes, imported in turn."""
+    package = sys.modules[module.partition(".")[0]]
+    for found in pkgutil.walk_packages(getattr(package, "__path__", []), f"{package.__name__}.", lambda _: None):
+        if not found.name.endswith("__main__"):
+            with suppress(ImportError):
+                yield import_module(found.name).__name__

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import os
-import sys
 import warnings
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, is_dataclass
 from functools import cached_property, partial
 from importlib.metadata import entry_points
-from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 
 from earmark.plugins import hooks
-from earmark.plugins.guard import GuardedFormat, guarded_metric, muted, trimmed_traceback
-from earmark_scorer import FORMATS, METRICS, EarmarkWarning, InputError
+from earmark.plugins.guard import muting, trim_traceback
+from earmark.plugins.loose import forget_helpers, import_file
+from earmark.plugins.traits import find_missing
+from earmark_scorer import FORMATS, EarmarkWarning, InputError
+
+if TYPE_CHECKING:
+    from earmark_scorer.metrics.measure import Measure
 
 KINDS = ("segmenter", "feature", "metric", "format")
 _HOOKS = [f"earmark_{kind}s" for kind in KINDS]
@@ -31,6 +34,7 @@ class Origin:
     name: str
     load: Callable[[], object]
     distribution: Any = None
+    module: str = ""
 
     @cached_property
     def package(self) -> str:
@@ -52,14 +56,11 @@ class Plugin:
 
     @property
     def unavailable(self) -> str | None:
-        """Why it cannot run here, if a module in its `requires` is missing."""
-        for module, command in getattr(self.value, "requires", {}).items():
-            if find_spec(module) is None:
-                return f"needs {module}; install it with: {command}"
-        return None
+        """Why it cannot run here, if something that it needs is missing."""
+        return find_missing(self.value)
 
 
-@dataclass
+@dataclass(eq=False)
 class Catalog:
     """Plugins by kind and name. A kind's hooks are called when it is first asked for."""
 
@@ -74,13 +75,13 @@ class Catalog:
         manager = pluggy.PluginManager("earmark")
         manager.add_hookspecs(hooks)
         try:
-            with muted():
+            with muting():
                 manager.register(origin.load())
             manager.check_pending()
         except pluggy.PluginValidationError as error:
             self._report(origin, f"{str(error).split(' in plugin')[0]}. The hooks are {', '.join(_HOOKS)}")
         except (Exception, SystemExit) as error:
-            self._report(origin, f"cannot be imported: {trimmed_traceback(error)}")
+            self._report(origin, f"cannot be imported: {trim_traceback(error)}")
         else:
             self._managers.append((origin, manager))
             if not any(getattr(manager.hook, hook).get_hookimpls() for hook in _HOOKS):
@@ -109,34 +110,49 @@ class Catalog:
             raise InputError(f"{name} {reason}")
         return found[name]
 
-    @property
-    def metrics(self) -> dict[str, Any]:
-        """The metrics by name, with those from outside made harmless."""
-        found = {name: plugin.value for name, plugin in self.of_kind("metric").items()}
-        return {
-            name: one if one is METRICS.get(name) else partial(guarded_metric, name, one) for name, one in found.items()
-        }
+    @cached_property
+    def packages(self) -> frozenset[str]:
+        """The top-level packages of the installed plugins."""
+        return frozenset(origin.module.partition(".")[0] for origin, _ in self._managers if origin.distribution)
 
-    @property
+    def marked(self, kind: str, trait: str) -> Plugin:
+        """The first plugin that has this trait, such as the `default` segmenter."""
+        for plugin in self.of_kind(kind).values():
+            if getattr(plugin.value, trait, False) is True:
+                return plugin
+        raise InputError(f"No {kind} is marked as `{trait}`. Is Earmark installed whole?")
+
+    @cached_property
+    def metrics(self) -> dict[str, Measure]:
+        """The metrics by name, with those from outside made harmless."""
+        from earmark.plugins.outsiders import guard_metric
+
+        return {name: guard_metric(name, plugin.value) for name, plugin in self.of_kind("metric").items()}
+
+    @cached_property
     def formats(self) -> dict[str, Any]:
         """The formats by name, with those from outside made harmless."""
         found = {name: plugin.value for name, plugin in self.of_kind("format").items()}
+        if all(one is FORMATS.get(name) for name, one in found.items()):
+            return found
+        from earmark.plugins.outsiders import GuardedFormat
+
         return {name: one if one is FORMATS.get(name) else GuardedFormat(name, one) for name, one in found.items()}
 
     def writer(self, name: str) -> Any:
         """The format of this name, in any letter case, if it can be written."""
         plugin = self.get("format", name if name in self.formats else name.lower())
-        if not hasattr(plugin.value, "write"):
+        if not _has_method(plugin.value, "write"):
             raise InputError(f"The format {name} can be read, and not written")
         return self.formats[plugin.name]
 
     def _offered(self, kind: str, origin: Origin, manager: pluggy.PluginManager) -> Mapping[str, object]:
         hook = f"earmark_{kind}s"
         try:
-            with muted():
+            with muting():
                 offered: object = next(iter(getattr(manager.hook, hook)()), {})
         except (Exception, SystemExit) as error:
-            self._report(origin, f"{hook} failed: {trimmed_traceback(error)}")
+            self._report(origin, f"{hook} failed: {trim_traceback(error)}")
             return {}
         if not isinstance(offered, Mapping):
             self._report(origin, f"{hook} must return {{name: {kind}}}, not a {type(offered).__name__}")
@@ -150,40 +166,48 @@ class Catalog:
 
 
 def load_plugins(files: Iterable[str | os.PathLike[str]] | None = (), *, warn: bool = True) -> Catalog:
-    """Every installed plugin, the built-in ones first, and those in the given Python files."""
+    """Every installed plugin, Earmark's own first, and those in the given Python files.
+
+    >>> load_plugins().get("segmenter", "hmm").value.states
+    3
+    """
     paths = [Path(file) for file in files or ()]
     for path in paths:
         if not path.is_file() or path.suffix != ".py":
             raise InputError(f"{path}: no such Python file. A loose plugin is one .py file")
     catalog = Catalog(tuple(dict.fromkeys(path.resolve() for path in paths)), warn)
-    for point in sorted(entry_points(group="earmark"), key=lambda p: not p.value.startswith("earmark_plugins.")):
-        catalog.add(Origin(point.name, point.load, point.dist))
+    points = entry_points(group="earmark")
+    for point in sorted(points, key=lambda point: not point.module.startswith("earmark_plugins.")):
+        catalog.add(Origin(point.name, point.load, point.dist, point.module))
+    if catalog.files:
+        forget_helpers()
     for path in catalog.files:
-        catalog.add(Origin(path.name, partial(_import_file, path)))
+        source = path.read_bytes()
+        # Named by content, so that two files of one name stay apart.
+        module = f"earmark_file_{zlib.crc32(source):08x}"
+        catalog.add(Origin(path.name, partial(import_file, path, source, module), None, module))
     return catalog
 
 
-def _import_file(path: Path) -> object:
-    # Named by content, so that a moved file keeps its cached work and two files of one name stay apart.
-    source = path.read_bytes()
-    spec = spec_from_file_location(f"earmark_file_{zlib.crc32(source):08x}", path)
-    assert spec is not None
-    module = sys.modules[spec.name] = module_from_spec(spec)
-    # Compiled here, because a .pyc file would hide an edit made within the same second.
-    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    return module
+def _has_method(value: object, *names: str) -> bool:
+    return any(callable(getattr(value, name, None)) for name in names)
 
 
 def _fault(kind: str, name: object, value: object) -> str | None:
     if not isinstance(name, str) or not name.strip():
         return "needs a name that is text"
-    if kind in ("segmenter", "feature"):
-        if isinstance(value, type):
-            return f"is a class. Return an instance: {value.__name__}()"
-        if not is_dataclass(value):
-            return "is no dataclass. Put @dataclass(frozen=True) above its class"
-    if kind == "segmenter":
-        return None if hasattr(value, "segment") or hasattr(value, "fit") else "has neither segment() nor fit()"
-    if kind == "format":
-        return None if hasattr(value, "suffixes") and hasattr(value, "read") else "needs suffixes and read()"
-    return None if callable(value) else "cannot be called"
+    if isinstance(value, type) and kind != "format":
+        return f"is a class. Return an instance: {value.__name__}()"
+    if kind in ("segmenter", "feature") and not is_dataclass(value):
+        return "is no dataclass. Put @dataclass(frozen=True) above its class"
+    if kind == "segmenter" and not _has_method(value, "segment", "scores", "fit"):
+        return "has neither segment() nor fit(), nor scores()"
+    if kind == "format" and not (hasattr(value, "suffixes") and _has_method(value, "read")):
+        return "needs suffixes and read()"
+    if kind == "feature" and not callable(value):
+        return "cannot be called"
+    if kind == "metric" and not callable(value):
+        complete = _has_method(value, "components") and _has_method(value, "value")
+        if not (hasattr(value, "higher_is_better") and (complete or _has_method(value, "pool"))):
+            return "cannot be called, and lacks one of components(), value() and higher_is_better"
+    return None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from earmark.plugins.catalog import Catalog
-from earmark.plugins.parameters import configured, parameter_names
+from earmark.plugins.parameters import configure, parameter_names
 from earmark_scorer import InputError
 
 _MOST_CHARACTERS = 1000
@@ -18,15 +18,32 @@ def feature_step(expression: str, catalog: Catalog) -> Any:
     """The feature that a name, or an expression such as `stats(deltas(plp(count=7)+energy))`, stands for."""
     if expression in catalog.of_kind("feature"):
         return catalog.get("feature", expression).value
-    if len(expression) > _MOST_CHARACTERS:
-        raise InputError(f"A feature expression may have at most {_MOST_CHARACTERS} characters")
     try:
-        source = _NAME.sub(lambda name: name[0].replace("-", _HYPHEN), expression.strip())
-        return _step(ast.parse(source, mode="eval").body, catalog)
+        return _step(_parse(expression), catalog)
     except (SyntaxError, ValueError):
         raise InputError(
             f"Cannot read the features {expression!r}. Write them like stats(deltas(mfcc(count=13)+energy)+chroma)"
         ) from None
+
+
+def parse_call(expression: str) -> tuple[str, dict[str, object]]:
+    """The name and the settings in `name` or `name(key=value)`."""
+    if "(" not in expression:
+        return expression.strip(), {}
+    try:
+        match _parse(expression):
+            case ast.Call(ast.Name(name), [], keywords):
+                return name.replace(_HYPHEN, "-"), {str(keyword.arg): _value(keyword.value) for keyword in keywords}
+    except (SyntaxError, ValueError):
+        pass
+    raise InputError(f"Cannot read {expression!r}. Write a name, or a name with parameters like NAME(key=4)")
+
+
+def _parse(expression: str) -> ast.expr:
+    if len(expression) > _MOST_CHARACTERS:
+        raise InputError(f"An expression may have at most {_MOST_CHARACTERS} characters")
+    source = _NAME.sub(lambda name: name[0].replace("-", _HYPHEN), expression.strip())
+    return ast.parse(source, mode="eval").body
 
 
 def _step(node: ast.expr, catalog: Catalog) -> Any:
@@ -35,13 +52,13 @@ def _step(node: ast.expr, catalog: Catalog) -> Any:
             return catalog.get("feature", name.replace(_HYPHEN, "-")).value
         case ast.BinOp(op=ast.Add()):
             parts = tuple(_step(term, catalog) for term in _terms(node))
-            return replace(catalog.get("feature", "stack").value, parts=parts)
+            return replace(catalog.marked("feature", "joins").value, parts=parts)
         case ast.Call(ast.Name(name) as function, sources, keywords) if len(sources) <= 1:
             step = _step(function, catalog)
             if sources and "source" not in parameter_names(step):
                 raise InputError(f"The feature {name} takes no other feature; give its parameters as key=value")
             step = replace(step, source=_step(sources[0], catalog)) if sources else step
-            return configured(name, step, {str(keyword.arg): _value(keyword.value) for keyword in keywords})
+            return configure(name, step, {str(keyword.arg): _value(keyword.value) for keyword in keywords})
     raise ValueError(node)
 
 

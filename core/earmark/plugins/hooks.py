@@ -10,7 +10,7 @@ hookimpl = pluggy.HookimplMarker("earmark")
 
 @hookspec
 def earmark_segmenters() -> Mapping[str, object] | None:
-    """Frozen dataclasses with `segment(audio)`, `fit(examples)`, or both."""
+    """Frozen dataclasses with `segment(audio)` or `scores(audio)`, with `fit(examples)`, or with both."""
 
 
 @hookspec
@@ -20,7 +20,7 @@ def earmark_features() -> Mapping[str, object] | None:
 
 @hookspec
 def earmark_metrics() -> Mapping[str, object] | None:
-    """Functions from a `Tally` to a number, or to None where it is undefined."""
+    """Functions from a `Tally` to a number, or objects that follow `Metric`."""
 
 
 @hookspec

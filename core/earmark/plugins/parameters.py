@@ -1,23 +1,24 @@
 """A plugin's parameters: its dataclass fields, read as JSON values and set from text or TOML."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
 from typing import Annotated, Any, get_type_hints
 
-from earmark_scorer import LAYERS, InputError
+from earmark_scorer import InputError
 
 FeatureName = Annotated[str, "feature"]
 """The type of a parameter that names features, so that a wrong name is refused before any work."""
+SegmenterNames = Annotated[tuple[str, ...], "segmenter"]
+"""The same for a list of other segmenters."""
 
 
 def parameter_names(plugin: object) -> list[str]:
-    return (
-        [field.name for field in fields(plugin) if field.init and not field.metadata.get("local")]
-        if is_dataclass(plugin)
-        else []
-    )
+    if not is_dataclass(plugin):
+        return []
+    return [field.name for field in fields(plugin) if field.init and not field.metadata.get("local")]
 
 
 def parameters_of(plugin: object) -> dict[str, Any]:
@@ -34,19 +35,15 @@ def parameters_of(plugin: object) -> dict[str, Any]:
     return parameters
 
 
-def layers_of(segmenter: object) -> tuple[str, ...]:
-    """The layers that a segmenter says it covers: all three, unless it has `layers`."""
-    layers = getattr(segmenter, "layers", None)
-    declared = isinstance(layers, tuple | list) and layers and all(isinstance(layer, str) for layer in layers)
-    return tuple(layers or ()) if declared else LAYERS
-
-
-def feature_names(plugin: object) -> list[str]:
+def names_of_kind(plugin: object, kind: str) -> list[str]:
+    """The features or the segmenters that its parameters name."""
+    wanted = {"feature": FeatureName, "segmenter": SegmenterNames}[kind]
     hints = _hints(plugin)
-    return [getattr(plugin, name) for name in parameter_names(plugin) if hints.get(name) == FeatureName]
+    values = [getattr(plugin, name) for name in parameter_names(plugin) if hints.get(name) == wanted]
+    return [name for value in values for name in ([value] if isinstance(value, str) else value)]
 
 
-def configured(name: str, plugin: Any, settings: Mapping[str, object]) -> Any:
+def configure(name: str, plugin: Any, settings: Mapping[str, object]) -> Any:
     """A copy of the plugin with these parameters, each converted to its field's type."""
     known = parameter_names(plugin)
     for key in settings:
@@ -56,7 +53,7 @@ def configured(name: str, plugin: Any, settings: Mapping[str, object]) -> Any:
         return plugin
     hints = _hints(plugin)
     values = {
-        key: _converted(value, hints.get(key, type(getattr(plugin, key))), f"{name}.{key}")
+        key: _convert(value, hints.get(key, type(getattr(plugin, key))), f"{name}.{key}")
         for key, value in settings.items()
     }
     try:
@@ -76,6 +73,11 @@ def parse_settings(texts: Iterable[str] | None) -> dict[str, str]:
     return settings
 
 
+def split_list(text: str) -> list[str]:
+    """The parts between commas, other than those in brackets."""
+    return [part.strip() for part in re.split(r",(?![^()]*\))", text)]
+
+
 def _as_json(value: object) -> object:
     if is_dataclass(value) and not isinstance(value, type):
         return parameters_of(value)
@@ -91,15 +93,16 @@ def _hints(plugin: object) -> dict[str, Any]:
         return {}
 
 
-def _converted(value: object, hint: Any, where: str) -> object:
+def _convert(value: object, hint: Any, where: str) -> object:
     from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
     readings = [value]
     if isinstance(value, str):
-        readings += [None] if value.lower() in ("none", "null") else []
+        if value.lower() in ("none", "null"):
+            readings.append(None)
         with suppress(ValueError):
             readings.append(json.loads(value))
-        readings += [value.lower(), [part.strip() for part in value.split(",")]]
+        readings += [value.lower(), split_list(value)]
     try:
         adapter = TypeAdapter(hint)
     except PydanticUserError:

@@ -14,12 +14,12 @@ def without_folders(text: str) -> str:
     return _FOLDERS.sub("", text.replace(str(Path.home()), "/~") if len(Path.home().parts) > 1 else text)
 
 
-def publishable(value: Any) -> Any:
+def make_publishable(value: Any) -> Any:
     """JSON values without folders. A short hash stands in for them, so that two files of one name stay apart."""
     if isinstance(value, Mapping):
-        return {name: publishable(item) for name, item in value.items()}
+        return {name: make_publishable(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [publishable(item) for item in value]
+        return [make_publishable(item) for item in value]
     if isinstance(value, str) and (short := without_folders(value)) != value:
         return f"{short}#{zlib.crc32(value.encode(errors='replace')):08x}"
     return value

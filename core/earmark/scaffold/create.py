@@ -18,7 +18,11 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def new_plugin(name: str, folder: AnyPath = ".", *, kind: Kind = "segmenter", loose: bool = False) -> Path:
-    """Write the package `folder/name`, with a test, or with `loose` one file. Returns the package or the file."""
+    """Write the package `folder/name`, with a test, or with `loose` one file. Returns the package or the file.
+
+    >>> new_plugin("my-vad", loose=True).name
+    'my_vad.py'
+    """
     module = name.lower().replace("-", "_")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*", name) or keyword.iskeyword(module):
         raise InputError(f"{name!r} cannot name a plugin. Start with a letter, and use letters, digits and hyphens")

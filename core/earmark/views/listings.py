@@ -6,6 +6,8 @@ from typing import Any
 
 from earmark.views.sheets import UNDEFINED, Sheet, clock, rate
 
+_MOST_LABEL_SETS, _MOST_NOTES = 40, 10
+
 Rows = Sequence[Mapping[str, Any]]
 
 
@@ -42,14 +44,20 @@ def corpus_sheet(info: Mapping[str, Any]) -> Sheet:
         ["Recordings", *(str(split["recordings"]) for split in splits)],
         ["With audio", *(str(split["with_audio"]) for split in splits)],
         ["Length", *(clock(split["seconds"]) for split in splits)],
-        *([f"{name} %", *(_share(split, name) for split in splits)] for name in labels),
+        ["Scored", *(clock(split["scored_seconds"]) for split in splits)],
+        *([f"{name} %", *(_share(split, name) for split in splits)] for name in list(labels)[:_MOST_LABEL_SETS]),
     ]
     layers = ", ".join(info["layers"] or ["all"])
+    notes = [f"Collar ±{info['collar_s']:g} s. Layers scored: {layers}."]
+    if len(labels) > _MOST_LABEL_SETS:
+        notes.append(f"--json lists all {len(labels)} sets of labels.")
+    if tags := dict.fromkeys(tag for split in splits for tag in split["tags"]):
+        notes.append(f"Tags: {', '.join(tags)}.")
     return Sheet(
         f"{info['name']} ({info['digest'][:6]})",
         ["", *info["splits"]],
         rows,
-        notes=[f"Collar ±{info['collar_s']:g} s. Layers scored: {layers}."],
+        notes=notes,
     )
 
 
@@ -57,7 +65,7 @@ def _share(split: Mapping[str, Any], labels: str) -> str:
     return rate(100 * split["labels"][labels] / split["seconds"]) if labels in split["labels"] else UNDEFINED
 
 
-def plan_sheet(plan: Rows) -> Sheet:
+def plan_sheet(plan: Rows, *, selects: bool) -> Sheet:
     rows = [
         [
             row["corpus"],
@@ -68,10 +76,28 @@ def plan_sheet(plan: Rows) -> Sheet:
         ]
         for row in plan
     ]
-    notes = ["The best of each system on dev then runs on test."] * any(row["split"] == "dev" for row in plan)
+    notes = ["The best of each system then runs on the scored split."] if selects else []
     return Sheet(
         f"{len(plan)} run(s) planned", ["Corpus", "Split", "System", "Training", "Cached"], rows, range(4), notes
     )
+
+
+def summary_sheet(totals: Mapping[str, float], rows: Rows) -> Sheet:
+    length_s = totals.get("length_s", 0)
+    lines = [
+        [
+            name.removesuffix("_s").replace("_", " ").capitalize(),
+            clock(seconds),
+            rate(seconds / 60),
+            rate(100 * seconds / length_s if length_s else None),
+        ]
+        for name, seconds in totals.items()
+    ]
+    doubtful = [f"{row['recording']}: {row['note']}" for row in rows if row["note"].split(":")[0].isupper()]
+    notes = doubtful[:_MOST_NOTES]
+    if len(doubtful) > _MOST_NOTES:
+        notes.append(f"The table notes {len(doubtful) - _MOST_NOTES} more.")
+    return Sheet(f"{len(rows)} recording(s)", ["", "Time", "Minutes", "%"], lines, notes=notes)
 
 
 def segment_sheet(name: str, records: Sequence[tuple[float, float, str]]) -> Sheet:

@@ -1,133 +1,142 @@
 """The leaderboard as one HTML page that needs no network. The page's own parts are in `page/`."""
 
+import base64
+import gzip
 import json
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import Template
 from typing import Any
-from urllib.parse import quote
 
-from earmark.audio.decode import is_audio
-from earmark.cache.store import Store
-from earmark.corpus.corpus import Recording
-from earmark.corpus.probe import last_seen
-from earmark.files import AnyPath, digest_of, replacing
-from earmark.leaderboard.board import Board, Row
-from earmark.views.board import board_columns, board_notes, remarks
-from earmark.views.names import figure, heading, scoring_text
-from earmark_scorer import InputError, Timeline
-from earmark_scorer.summary import breakdown, set_name
-from earmark_scorer.vocabulary import in_order
+from earmark.files import AnyPath, replacing
+from earmark.leaderboard.board import Board
+from earmark.leaderboard.rows import Row
+from earmark.views.board import choose_columns, describe_row, describe_units, find_scored_share, list_caveats
+from earmark.views.charts import MOST_DRAWN, choose_drawn, draw_charts
+from earmark.views.links import find_audio, make_link
+from earmark.views.names import explain, figure, heading, name_layer, scoring_text
+from earmark.views.tracks import pack_recordings
+from earmark_scorer import InputError
+from earmark_scorer.cases import group_by_tag
+from earmark_scorer.vocabulary import PLAIN_NAMES
 
 _PARTS = Path(__file__).with_name("page")
+_SCRIPTS = ("dom", "table", "errors", "player", "timelines", "main")
 _MARK = b'<meta name="generator" content="Earmark">'
-_MOST_DRAWN = 20  # systems of one board that get bars and timelines
-
-Locator = Callable[[Recording], Path | None]
+_MOST_TAGS, _MOST_VALUES = 8, 24
+_KINDS = {
+    "pretrained": "it was trained elsewhere, and is used as it is",
+    "submitted": "its labels were made elsewhere, so it was not timed",
+    "command": "an outside program",
+    "saved": "a model from a file",
+}
 
 
 def write_report(boards: Sequence[Board], out: AnyPath = "report.html", *, audio: AnyPath | None = None) -> Path:
-    """Write the page. It links to the audio by relative paths: in the folder `audio`, or where it was last read."""
-    out = Path(out)
+    """Write the page. It links to the audio by relative paths: in the folder `audio`, or wherever that is found.
+
+    >>> from earmark import leaderboards, submit
+    >>> _ = submit("copy", "toy/test", "toy", "page.db")
+    >>> write_report(leaderboards("page.db")).name
+    'report.html'
+    """
+    out, folder = Path(out), None if audio is None else Path(audio)
     if not boards:
         raise InputError("The registry holds no run to report. Make some with `earmark demo` or `earmark run CORPUS`")
     if out.exists() and (out.is_dir() or (out.stat().st_size and _MARK not in out.read_bytes()[:1000])):
         raise InputError(f"{out}: is already there, and is no Earmark report; choose another --out")
-    locate = _locator(None if audio is None else Path(audio))
-    data = [_board(board, lambda recording: _link(locate(recording), out)) for board in boards]
+    if folder is not None and not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    data = json.dumps([_describe_board(board, folder, out) for board in boards], separators=(",", ":"), allow_nan=False)
     page = Template((_PARTS / "page.html").read_text("utf-8")).substitute(
         style=(_PARTS / "page.css").read_text("utf-8"),
-        script="\n".join(
-            (_PARTS / f"{name}.js").read_text("utf-8") for name in ("dom", "table", "charts", "timelines", "main")
-        ),
-        data=json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c"),
+        script="\n".join((_PARTS / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
+        data=base64.b64encode(gzip.compress(data.encode(), 6, mtime=0)).decode(),
     )
     with replacing(out) as draft:
         draft.write_text(page, "utf-8")
     return out
 
 
-def _board(board: Board, link: Callable[[Recording], str | None]) -> dict[str, Any]:
-    evidence, columns = board.evidence, board_columns(board, None)
-    drawn = [row.run for row in board.rows if row.rank][:_MOST_DRAWN]
-    recordings = []
-    for recording in evidence.recordings if drawn else ():
-        outputs = [evidence.timelines[run.id][recording.id] for run in drawn]
-        layers = evidence.scoring.layers or in_order(
-            {name for one in (recording.reference, *outputs) for name in one.names}
-        )
-        errors = [
-            [
-                (round(start, 2), round(end, 2), set_name(due), set_name(given))
-                for start, end, due, given in evidence.stretches(run, recording)
-                if due != given
-            ]
-            for run in drawn
-        ]
-        recordings.append(
-            {
-                "id": recording.id,
-                "seconds": recording.duration or max(recording.span[1], *(one.end for one in outputs)) or 1,
-                "audio": link(recording),
-                "layers": layers,
-                "reference": _lanes(recording.reference, layers),
-                "systems": [
-                    {"lanes": _lanes(one, layers), "errors": own} for one, own in zip(outputs, errors, strict=True)
-                ],
-            }
-        )
+def _describe_board(board: Board, folder: Path | None, page: Path) -> dict[str, Any]:
+    evidence, columns, drawn = board.evidence, choose_columns(board), choose_drawn(board)
+    lengths: dict[str, float | None] = {}
+    links: dict[str, str] = {}
+    for run in evidence.samples if drawn else ():
+        prefix = f"{run.corpus}/" if len(evidence.samples) > 1 else ""
+        lengths |= {prefix + id_: length for id_, (length, _) in evidence.registry.audio(run.split_digest).items()}
+        links |= {
+            prefix + id_: make_link(path, page) for id_, path in find_audio(run, evidence.registry, folder).items()
+        }
     return {
         "title": board.title,
-        "scoring": scoring_text(evidence.scoring, drawn[0].total.scored_share if drawn else None),
+        "scoring": scoring_text(evidence.scoring),
+        "highest": board.highest,
+        "about": list(_explain_board(board)),
         "metric": board.metric,
-        "columns": [[name, heading(name)] for name in columns],
-        "notes": list(board_notes(board)),
-        "rows": [_row(row, board, columns) for row in board.rows],
-        "drawn": [{"label": run.label, **breakdown(run.total), "confusion_table": None} for run in drawn],
-        "recordings": recordings,
+        "columns": [{"name": name, "title": heading(name), "about": explain(name)} for name in columns],
+        "notes": list(_list_notes(board)),
+        "names": PLAIN_NAMES,
+        "rows": [_describe_row(row, columns) for row in board.rows],
+        "drawn": [row.label for row in drawn],
+        "charts": [chart._asdict() for chart in draw_charts(board)],
+        "tags": list(_break_down(board, drawn)),
+        "recordings": pack_recordings(drawn, lengths, links),
     }
 
 
-def _row(row: Row, board: Board, columns: Sequence[str]) -> dict[str, Any]:
+def _explain_board(board: Board) -> Iterator[str]:
+    evidence, share = board.evidence, find_scored_share(board)
+    layers = evidence.scoring.layers or (board.rows[0].layer_names if board.rows else ())
+    yield (
+        f"Each system labelled {len(evidence.truths)} recording(s), and was compared with the reference labels. "
+        f"The scored layers, which may overlap, are: {', '.join(map(name_layer, layers[:20])) or 'none'}."
+    )
+    yield f"The rank is set by {heading(board.metric)}, and {'higher' if board.highest else 'lower'} is better."
+    if any(row.margin is not None for row in board.rows):
+        yield (
+            f"± is the 95 % confidence interval, from {describe_units(evidence.units)}: how far the figure might move "
+            "on other audio of this kind. Systems that cannot be told apart share a rank."
+        )
+    if evidence.scoring.collar_s and share is not None:
+        yield (
+            f"Nobody can place a boundary exactly, so {evidence.scoring.collar_s:g} s on each side of each one in the "
+            f"reference is not scored. That is the collar, and it leaves {share:.1f} % of the time."
+        )
+
+
+def _list_notes(board: Board) -> Iterator[str]:
+    kinds = {row.run.kind for row in board.rows}
+    yield from (f"{kind.capitalize()}: {meaning}." for kind, meaning in _KINDS.items() if kind in kinds)
+    yield from list_caveats(board)
+    if sum(bool(row.rank) for row in board.rows) > MOST_DRAWN:
+        yield f"The charts and timelines show the best {MOST_DRAWN}; --system picks others."
+
+
+def _describe_row(row: Row, columns: Sequence[str]) -> dict[str, Any]:
+    remarks = describe_row(row, name_layer)
+    if row.other_cpu:
+        remarks.append("other CPU")
     return {
         "rank": row.rank,
-        "label": row.run.label,
-        "remarks": remarks(row.run) + ["other CPU"] * row.other_cpu,
+        "label": row.label,
+        "remarks": remarks,
         "pareto": row.pareto,
         "margin": row.margin,
-        "values": {name: row.values[name] for name in (*columns, board.metric)},
-        "texts": {name: figure(name, row.values[name]) for name in columns},
+        "values": {name: row.value(name) for name in columns},
+        "texts": {name: figure(name, row.value(name)) for name in columns},
     }
 
 
-def _lanes(timeline: Timeline, layers: Sequence[str]) -> list[list[tuple[float, float]]]:
-    return [[(round(start, 2), round(end, 2)) for start, end, label in timeline if label == layer] for layer in layers]
-
-
-def _locator(folder: Path | None) -> Locator:
-    if folder is None:
-        store = Store()
-        return lambda recording: last_seen(recording.digest, store) if recording.digest else None
-    if not folder.is_dir():
-        raise InputError(f"{folder}: no such folder")
-    by_stem: dict[str, list[Path]] = {}
-    for path in sorted(filter(is_audio, folder.rglob("*"))):
-        by_stem.setdefault(path.stem, []).append(path)
-
-    def locate(recording: Recording) -> Path | None:
-        """The very file if several share its stem, and otherwise any copy, such as one that a browser can play."""
-        files = by_stem.get(recording.id, [])
-        same = (file for file in files if len(files) > 1 and digest_of(file) == recording.digest)
-        return next(same, files[0] if files else None)
-
-    return locate
-
-
-def _link(audio: Path | None, page: Path) -> str | None:
-    if audio is None:
-        return None
-    audio, folder = audio.resolve(), page.resolve().parent
-    if audio.drive != folder.drive:
-        return audio.as_uri()
-    return quote(os.fsencode(Path(os.path.relpath(audio, folder)).as_posix()))
+def _break_down(board: Board, drawn: Sequence[Row]) -> Iterator[tuple[str, Any]]:
+    """For each tag that sorts the recordings into a few groups, each group's size and each row's figure on it."""
+    truths = board.evidence.truths
+    groups = {tag: group_by_tag(truths, tag) for tag in dict.fromkeys(tag for truth in truths for tag in truth.tags)}
+    for tag in [tag for tag, own in groups.items() if 1 < len(own) <= _MOST_VALUES][: _MOST_TAGS if drawn else 0]:
+        columns = []
+        for value, places in groups[tag].items():
+            evidence = board.evidence.narrow(tag, value)
+            values = [Row(row.seeds, evidence, row.metrics).value(board.metric) for row in drawn]
+            texts = [figure(board.metric, one) for one in values]
+            columns.append({"value": value, "count": len(places), "values": values, "texts": texts})
+        yield tag, columns

@@ -4,12 +4,12 @@ import csv
 import io
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import starmap, zip_longest
 
 from earmark.views.terminal import console, plain
-from earmark_scorer.formats.text import guarded
+from earmark_scorer.formats.text import defuse_formula
 
 UNDEFINED = "-"
 _GAP, _LEAST_TEXT_WIDTH = "  ", 16
@@ -45,7 +45,10 @@ def rate(value: float | None, digits: int = 1) -> str:
 
 def small(value: float | None) -> str:
     """At least two significant digits, and no exponent."""
-    return rate(value, min(7, max(0, 1 - math.floor(math.log10(value))))) if value and value > 0 else rate(value, 0)
+    if not value or value < 0:
+        return rate(value, 0)
+    digits = 1 - math.floor(math.log10(value))
+    return rate(value, min(7, max(0, digits)))
 
 
 def clock(seconds: float) -> str:
@@ -66,7 +69,7 @@ def print_sheet(sheet: Sheet) -> None:
     from rich.text import Text
 
     out, cells = console(), [list(map(plain, row)) for row in (sheet.headers, *sheet.rows)]
-    widths = _fitted(
+    widths = _fit_widths(
         [max(map(cell_len, "\n".join(column).split("\n"))) for column in zip(*cells, strict=True)],
         sheet.text,
         out.width,
@@ -77,13 +80,13 @@ def print_sheet(sheet: Sheet) -> None:
             return [cell]
         return [line.plain.rstrip() for line in Text(cell).wrap(out, width, overflow="fold")]
 
-    def padded(place: int, cell: str) -> str:
+    def pad(place: int, cell: str) -> str:
         room = " " * (widths[place] - cell_len(cell))
         return cell + room if place in sheet.text else room + cell
 
     def lines(row: Sequence[str]) -> str:
         stacked = zip_longest(*map(parts, row, widths), fillvalue="")
-        return "\n".join(_GAP.join(starmap(padded, enumerate(line))).rstrip() for line in stacked)
+        return "\n".join(_GAP.join(starmap(pad, enumerate(line))).rstrip() for line in stacked)
 
     out.print(plain(sheet.title), style="bold")
     if any(sheet.headers):
@@ -95,24 +98,27 @@ def print_sheet(sheet: Sheet) -> None:
         out.print(plain(note), style="dim")
 
 
-def _fitted(widths: list[int], text: Collection[int], room: int) -> list[int]:
+def _fit_widths(widths: list[int], text: Collection[int], room: int) -> list[int]:
     """Words make way. Numbers are never cut: where they still have no room, lines run past the edge."""
     widths = [
         min(width, max(room, _LEAST_TEXT_WIDTH)) if place in text else width for place, width in enumerate(widths)
     ]
-    for _ in range(sum(widths) + len(_GAP) * (len(widths) - 1) - room if text else 0):
-        widest = max(text, key=widths.__getitem__)
-        widths[widest] -= widths[widest] > _LEAST_TEXT_WIDTH
+    excess = sum(widths) + len(_GAP) * (len(widths) - 1) - room
+    while excess > 0 and (wide := [place for place in text if widths[place] > _LEAST_TEXT_WIDTH]):
+        widths[max(wide, key=widths.__getitem__)] -= 1
+        excess -= 1
     return widths
 
 
-def as_csv(rows: Sequence[dict[str, object]]) -> str:
+def as_csv(rows: Sequence[Mapping[str, object]], delimiter: str = ",") -> str:
     """Rows of JSON values, at full precision. Undefined is an empty cell."""
     file = io.StringIO()
-    writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)), lineterminator="\n")
-    writer.writerow({key: guarded(key) for key in writer.fieldnames})
+    names = list(dict.fromkeys(key for row in rows for key in row))
+    writer = csv.DictWriter(file, names, delimiter=delimiter, lineterminator="\n")
+    writer.writerow({key: defuse_formula(key) for key in writer.fieldnames})
     writer.writerows(
-        {key: guarded(plain(cell)) if isinstance(cell, str) else cell for key, cell in row.items()} for row in rows
+        {key: defuse_formula(plain(cell)) if isinstance(cell, str) else cell for key, cell in row.items()}
+        for row in rows
     )
     return file.getvalue()
 

@@ -38,8 +38,10 @@ def tell(message: object) -> None:
 def tell_written(files: Sequence[Path], as_json: bool) -> None:
     if as_json:
         print_json({"written": list(map(str, files))})
+    elif len(files) == 1:
+        print(plain(f"Wrote {files[0]}"))
     else:
-        print(plain(f"Wrote {files[0]}" if len(files) == 1 else f"Wrote {len(files)} files in {files[0].parent}"))
+        print(plain(f"Wrote {len(files)} files in {files[0].parent}" if files else "There was nothing to write"))
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Jobs on a Dask cluster. Each Dask task hands its job to a worker process, exactly as on one machine."""
 
+import importlib.util
 import multiprocessing
 import secrets
 import threading
@@ -11,6 +12,7 @@ from typing import Any
 from earmark.workers.pool import Pool, Task, Workers
 from earmark.workers.worker import Limits, Outcome
 from earmark_scorer import InputError
+from earmark_scorer.errors import warn
 
 _CONNECT_S = 10
 
@@ -32,13 +34,32 @@ def cluster_pool(address: str, limits: Limits) -> Iterator[Pool]:
         raise InputError(f"Cannot reach the Dask scheduler at {address}: {error}") from None
     campaign = secrets.token_hex(8)
     with client:
+        _check_workers(client, address)
         executor = client.get_executor(pure=False)
+
+        def watch() -> None:
+            if not client.nthreads():
+                warn(f"The Dask scheduler at {address} has lost all its workers; waiting for one to join")
+
         try:
-            yield Pool(lambda task: executor.submit(_run, campaign, task, limits), lambda trainings: 1)
+            yield Pool(lambda task: executor.submit(_run, campaign, task, limits), lambda trainings: 1, watch)
         finally:
             with suppress(OSError):
                 executor.shutdown(wait=False)
                 client.run(_close, campaign, on_error="ignore")
+
+
+def _check_workers(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_CONNECT_S)
+    except TimeoutError:
+        raise InputError(
+            f"The Dask scheduler at {address} has no worker. Start one with: dask worker {address}"
+        ) from None
+    # Only the standard library is named here, so that a worker without Earmark can answer too.
+    for worker, found in client.run(importlib.util.find_spec, "earmark", on_error="return").items():
+        if found is None:
+            raise InputError(f"The Dask worker {worker} lacks Earmark. Install it there, with the same plugins")
 
 
 def _run(campaign: str, task: Task, limits: Limits) -> Outcome:

@@ -1,14 +1,18 @@
 """Jobs on this machine's cores. A worker serves one group of jobs, and is renewed for the next."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from earmark.machine import cores, thread_cap
 from earmark.workers.worker import Limits, Outcome, Worker
+
+Item = TypeVar("Item")
+
+_MOST_SINGLES, _MOST_IN_BATCH = 100, 50
 
 
 @dataclass(frozen=True)
@@ -75,10 +79,29 @@ class Workers:
 
 
 class Pool(NamedTuple):
-    """The one interface to this machine and to a cluster. `share(n)` is the threads for each of n trainings."""
+    """The one interface to this machine and to a cluster. `share(n)` is the threads for each of n trainings.
+
+    `watch()` is called while nothing finishes, and can tell the user why.
+    """
 
     submit: Callable[[Task], Future[Outcome]]
     share: Callable[[int], int]
+    watch: Callable[[], None] = lambda: None
+
+
+def make_batches(items: Sequence[Item], cost: Callable[[Item], float], most_cost: float) -> list[list[Item]]:
+    """Many small jobs go to a worker together, since each exchange with it costs as much as a short clip does."""
+    if len(items) <= _MOST_SINGLES:
+        return [[item] for item in items]
+    batches: list[list[Item]] = []
+    held = 0.0
+    for item in items:
+        if not batches or held + cost(item) > most_cost or len(batches[-1]) == _MOST_IN_BATCH:
+            batches.append([])
+            held = 0
+        batches[-1].append(item)
+        held += cost(item)
+    return batches
 
 
 @contextmanager

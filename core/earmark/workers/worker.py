@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 import threading
 import time
@@ -15,7 +16,7 @@ from typing import Any
 import psutil
 from loky import ProcessPoolExecutor
 
-from earmark.machine import THREAD_VARIABLES
+from earmark.machine import THREAD_VARIABLES, memory_mb
 from earmark.plugins.guard import frame_lines, one_line
 from earmark.workers import inside
 
@@ -32,7 +33,7 @@ _starting = threading.Lock()
 
 @dataclass(frozen=True)
 class Limits:
-    """For one job. With no `memory_mb`, a worker and its children may take nine tenths of the machine."""
+    """For one job. With no `memory_mb`, a worker and its children may take nine tenths of the memory."""
 
     timeout_s: float | None = None
     memory_mb: float | None = None
@@ -53,21 +54,22 @@ class Worker:
     """A process that runs one job at a time. `alive` turns false when it has crashed or been stopped."""
 
     def __init__(self, threads: int) -> None:
-        descriptor, log = tempfile.mkstemp(prefix="earmark-", suffix=".log")
-        os.close(descriptor)
-        self._log, self._stopping = Path(log), threading.Lock()
+        self._scratch = tempfile.mkdtemp(prefix="earmark-")
+        self._log, self._stopping = Path(self._scratch, inside.CRASH_LOG), threading.Lock()
+        arguments = os.getpid(), self._scratch
         settings = dict.fromkeys(THREAD_VARIABLES, str(threads)) | _ENVIRONMENT
         with _starting:
-            self._executor = ProcessPoolExecutor(1, initializer=inside.start, initargs=(os.getpid(), log), env=settings)
+            self._executor = ProcessPoolExecutor(1, initializer=inside.start, initargs=arguments, env=settings)
             started = self._executor.submit(os.getpid)
         self._process = psutil.Process(started.result())
         self._children: set[psutil.Process] = set()
+        self._usual_limit_mb = _MEMORY_SHARE * memory_mb()
         self.alive = True
 
     def call(self, limits: Limits, function: Callable[..., Any], *arguments: object) -> Outcome:
         began = time.perf_counter()
         try:
-            future = self._executor.submit(inside.guarded, function, *arguments)
+            future = self._executor.submit(inside.run_guarded, function, *arguments)
             peak_mb, error = self._watch(future, limits, began)
             if error is None:
                 value, error, warnings = future.result()
@@ -91,11 +93,11 @@ class Worker:
                 self._scan()
                 inside.kill([*self._children, self._process], self._process.pid)
                 self._executor.shutdown(kill_workers=True)
-                self._log.unlink(missing_ok=True)
+                shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _watch(self, future: Future[Any], limits: Limits, began: float) -> tuple[float, str | None]:
         """The peak memory of the worker and its children, and the limit that they passed, if any."""
-        most_mb = limits.memory_mb or _MEMORY_SHARE * psutil.virtual_memory().total / 1e6
+        most_mb = limits.memory_mb or self._usual_limit_mb
         peak_mb, next_scan = 0.0, began + _SAMPLE_S
         while True:
             done = bool(wait([future], _SAMPLE_S).done)
@@ -121,7 +123,7 @@ class Worker:
         """Where the job was. faulthandler lists its thread last, and the frames newest first."""
         with suppress(OSError):
             frames = _CRASH_FRAME.findall(self._log.read_text(errors="replace").strip().rpartition("(most recent")[2])
-            own = next((at for at, frame in enumerate(frames) if frame[2] == inside.guarded.__name__), 0)
+            own = next((at for at, frame in enumerate(frames) if frame[2] == inside.run_guarded.__name__), 0)
             return frame_lines((file, int(line), name) for file, line, name in reversed(frames[:own]))
         return []
 

@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 from earmark import LAYERS, Audio, Frames, Timeline, cached, to_timeline
 from earmark_plugins.binary_key.segmenter import BinaryKey
 from earmark_plugins.binary_key.similarity import window_similarities
+from earmark_plugins.combinations import Codes, decode, split_best
 from earmark_plugins.mixtures.gaussians import Gaussians
-
-COMBINATIONS = np.arange(2 ** len(LAYERS))[:, None] >> np.arange(len(LAYERS)) & 1
-"""Row c says which layers are on in combination c. Row 0 is silence."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +38,10 @@ class BinaryKeyModel:
 
     settings: BinaryKey
     kbm: Gaussians
-    combinations: NDArray[np.int64]
+    combinations: Codes
     cumulative: NDArray[np.int64]
     summary: dict[str, Any]
+    layers: tuple[str, ...] = LAYERS
 
     def __post_init__(self) -> None:
         # The compiled loops check no bounds, and a model may come from a stranger's file.
@@ -50,6 +49,16 @@ class BinaryKeyModel:
             raise ValueError("the cumulative vectors do not fit the KBM")
 
     def segment(self, audio: Audio) -> Timeline:
+        on = decode(self.combinations[self._compare(audio).argmax(axis=1)], self.layers)
+        return to_timeline(Frames(on.astype(np.float32), self.settings.hop_s, self.layers), audio.duration)
+
+    def scores(self, audio: Audio) -> Frames:
+        """The best similarity with a layer on, over that plus the best with it off. Over 0.5, the layer wins."""
+        on, off = split_best(self._compare(audio), decode(self.combinations, self.layers), worst=0)
+        return Frames((on / np.maximum(on + off, 1e-300)).astype(np.float32), self.settings.hop_s, self.layers)
+
+    def _compare(self, audio: Audio) -> NDArray[np.float64]:
+        """Each window's similarity to each class."""
         settings = self.settings
         ranking = cached(TopGaussians(self.kbm, settings.features, settings.top), audio)
         count = len(ranking.best)
@@ -58,6 +67,4 @@ class BinaryKeyModel:
         firsts, stops = np.rint(edges_s.T / ranking.hop_s).astype(np.int64)
         firsts = firsts.clip(0, count - 1)
         windows = firsts, stops.clip(firsts + 1, count)
-        scores = window_similarities(ranking.best, *windows, self.cumulative, settings.similarity, settings.m)
-        decisions = COMBINATIONS[self.combinations[scores.argmax(1)]]
-        return to_timeline(Frames(decisions.astype(np.float32), settings.hop_s), audio.duration)
+        return window_similarities(ranking.best, *windows, self.cumulative, settings.similarity, settings.m)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from earmark import FeatureName
 from earmark_plugins.limits import MOST_GAUSSIANS, require_within
@@ -29,6 +29,10 @@ class BinaryKey:
     em_steps: int = 6
     variance_floor: float = 0.01
     seed: int = 0
+    model_classes: ClassVar[tuple[str, ...]] = (
+        "earmark_plugins.binary_key.model:BinaryKeyModel",
+        "earmark_plugins.mixtures.gaussians:Gaussians",
+    )
 
     def __post_init__(self) -> None:
         require_within(self, gaussians=(1, MOST_GAUSSIANS), top=(1, 64), m=(0.001, 1), hop_s=(0.01, 60))
@@ -36,6 +40,6 @@ class BinaryKey:
         require_within(self, seed=(0, 2**32))
 
     def fit(self, examples: Examples) -> BinaryKeyModel:
-        from earmark_plugins.binary_key.training import fitted
+        from earmark_plugins.binary_key.training import train_binary_key
 
-        return fitted(self, examples)
+        return train_binary_key(self, examples)

@@ -26,8 +26,10 @@ def window_similarities(
     method = ("cosine", "isds", "jaccard").index(similarity)
     if method == _COSINE:
         weights = classes / np.linalg.norm(classes, axis=1, keepdims=True)
+    elif method == _ISDS:
+        weights = keys * classes / classes.sum(1, keepdims=True)
     else:
-        weights = keys * classes / classes.sum(1, keepdims=True) if method == _ISDS else keys.astype(np.float64)
+        weights = keys.astype(np.float64)
     return _slide(best, firsts, stops, np.ascontiguousarray(weights.T), method, size)
 
 
@@ -42,6 +44,7 @@ def binary_key(cumulative: Counts, size: int) -> Counts:
     ties = size - _count_above(cumulative, low)
     key, filled = np.empty(size + 1, np.int64), 0
     for position in range(len(cumulative)):
+        # With no branch, since one that cannot be predicted makes this loop several times slower.
         tie = (cumulative[position] == low) & (ties > 0)
         ties -= tie
         key[filled] = position
@@ -67,14 +70,18 @@ def _jaccard(key: Counts, class_key: Floats, class_size: float) -> float:
 
 
 @njit(cache=True)
-def _isds(key: Counts, shares: Floats, class_shares: Floats, class_total: float) -> float:
-    """Eq. 4: Σ_{A∩B}(a + b) / ((Σ_{A−B} a + Σ_{B−A} b) · Σ_{A∩B}|a − b|). Both vectors sum to 1."""
+def _isds(key: Counts, counts: Floats, class_shares: Floats, class_total: float) -> float:
+    """Eq. 4: Σ_{A∩B}(a + b) / ((Σ_{A−B} a + Σ_{B−A} b) · Σ_{A∩B}|a − b|).
+
+    The window's vector is in counts, and the class's sums to 1. With both scaled, a tiny overlap could win by chance.
+    """
     together = difference = 0.0
     for at in range(len(key)):
-        a, b = shares[at], class_shares[key[at]]
-        together += (a + b) * (b > 0)
-        difference += abs(a - b) * (b > 0)
-    apart = max(0.0, shares.sum() + class_total - together)
+        a, b = counts[at], class_shares[key[at]]
+        if b > 0:
+            together += a + b
+            difference += abs(a - b)
+    apart = max(0.0, counts.sum() + class_total - together)
     return together / ((apart + _GUARD) * (difference + _GUARD))
 
 
@@ -97,10 +104,10 @@ def _slide(best: NDArray[np.uint16], firsts: Counts, stops: Counts, weights: Flo
             out[window] = dots / np.sqrt(squares)  # eq. 5
             continue
         key = binary_key(cumulative, size)
-        shares = cumulative[key] / ((stop - first) * best.shape[1])
+        counts = cumulative[key].astype(np.float64)
         for c in range(classes):
-            column = weights[:, c]
-            out[window, c] = (
-                _isds(key, shares, column, totals[c]) if method == _ISDS else _jaccard(key, column, totals[c])
-            )
+            if method == _ISDS:
+                out[window, c] = _isds(key, counts, weights[:, c], totals[c])
+            else:
+                out[window, c] = _jaccard(key, weights[:, c], totals[c])
     return out

@@ -1,19 +1,17 @@
 """Features made from other features: side by side, with deltas, and as long-term statistics."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Literal, get_args
+from typing import ClassVar, Literal, get_args
 
 import numpy as np
 
-from earmark import Audio, Frames, InputError, cached
+from earmark import Audio, Feature, Frames, InputError, cached
 from earmark_plugins.features.cepstra import Mfcc
 from earmark_plugins.features.descriptors import Energy
 from earmark_plugins.features.spectra import SharedSpectra, Spectral
 from earmark_plugins.limits import require_within
 
-Feature = Callable[[Audio], Frames]
 Statistic = Literal["mean", "var", "std", "skew", "kurt"]
 
 
@@ -22,6 +20,7 @@ class Stack:
     """Features side by side, at the shortest hop among them. `a+b` in an expression."""
 
     parts: tuple[Feature, ...] = (Mfcc(), Energy())
+    joins: ClassVar[bool] = True
 
     def pieces(self, audio: Audio) -> list[Frames]:
         """The parts' frames, each at its own hop. Neighbours with one framing come as one piece."""
@@ -50,10 +49,10 @@ class Deltas:
         require_within(self, order=(1, 3), reach=(1, 50))
 
     def __call__(self, audio: Audio) -> Frames:
-        from earmark_plugins.features.kernels import with_deltas
+        from earmark_plugins.features.kernels import append_deltas
 
         frames = _frames_of(self.source, audio)
-        return Frames(with_deltas(np.ascontiguousarray(frames.values), self.order, self.reach), frames.hop_s)
+        return Frames(append_deltas(np.ascontiguousarray(frames.values), self.order, self.reach), frames.hop_s)
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,11 @@ class Energy(Spectral):
     @cached_property
     def _weights(self) -> Matrix:
         window = self.framing[0]
-        mirrored = 2 * np.arange(window // 2 + 1) % window > 0
-        return ((1 + mirrored[:, None]) / window).astype(np.float32)
+        twins = np.full((window // 2 + 1, 1), 2, np.float32)  # Most bins stand for their mirror images too.
+        twins[0] = 1
+        if window % 2 == 0:
+            twins[-1] = 1
+        return np.asarray(twins / window, np.float32)
 
     def of_power(self, power: Matrix, before: Matrix) -> Matrix:
         return np.asarray(np.log(power @ self._weights + POWER_FLOOR))

@@ -10,7 +10,7 @@ _LEAST_VARIANCE = 1e-10  # below this a window is constant, and its skewness and
 
 
 @njit(cache=True)
-def tapered_frames(samples: Matrix, taper: Matrix, hop: int) -> Matrix:
+def taper_frames(samples: Matrix, taper: Matrix, hop: int) -> Matrix:
     out = np.empty(((len(samples) - len(taper)) // hop + 1, len(taper)), np.float32)
     for t in range(len(out)):
         frame, row = samples[t * hop :], out[t]
@@ -20,7 +20,7 @@ def tapered_frames(samples: Matrix, taper: Matrix, hop: int) -> Matrix:
 
 
 @njit(cache=True)
-def squared_magnitudes(spectra: NDArray[np.complex64]) -> Matrix:
+def square_magnitudes(spectra: NDArray[np.complex64]) -> Matrix:
     values, out = spectra.ravel(), np.empty(spectra.size, np.float32)
     for at in range(len(out)):
         out[at] = values[at].real ** 2 + values[at].imag ** 2
@@ -28,7 +28,7 @@ def squared_magnitudes(spectra: NDArray[np.complex64]) -> Matrix:
 
 
 @njit(cache=True)
-def with_deltas(values: Matrix, order: int, reach: int) -> Matrix:
+def append_deltas(values: Matrix, order: int, reach: int) -> Matrix:
     """d_t = Σ k·(x_{t+k} − x_{t−k}) / (2 Σ k²), with the first and last frames repeated."""
     count, width = values.shape
     out = np.zeros((count, width * (order + 1)), np.float32)

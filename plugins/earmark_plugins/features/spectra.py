@@ -1,13 +1,16 @@
 """Short-time power spectra in blocks. Features that use the same frames share one FFT."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from earmark import SAMPLE_RATE, Audio, Frames
+from earmark_plugins.framing import Framing
 from earmark_plugins.limits import require_within
 
 Matrix = NDArray[np.float32]
@@ -53,32 +56,27 @@ class SharedSpectra:
         window, hop = self.parts[0].framing
         before = np.zeros((1, window // 2 + 1), np.float32)
         blocks = [np.hstack([part.of_power(before, before) for part in self.parts])[:0]]
-        for power in power_spectra(audio, window, hop):
-            blocks.append(np.hstack([part.of_power(power, before) for part in self.parts]))
-            before = power[-1:]
+        # More threads would not help such small products, and would change their rounding, and so a trained model.
+        with _find_thread_pools().limit(limits=1, user_api="blas"):
+            for power in power_spectra(audio, window, hop):
+                blocks.append(np.hstack([part.of_power(power, before) for part in self.parts]))
+                before = power[-1:]
         return Frames(np.concatenate(blocks), hop / SAMPLE_RATE)
+
+
+@functools.cache
+def _find_thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def power_spectra(audio: Audio, window: int, hop: int) -> Iterator[Matrix]:
     """Blocks of frames × bins. Frame i is centred on the middle of hop i, with zeros beyond the ends."""
     from scipy.fft import rfft
 
-    from earmark_plugins.features.kernels import squared_magnitudes, tapered_frames
+    from earmark_plugins.features.kernels import square_magnitudes, taper_frames
 
     taper = np.hamming(window).astype(np.float32)
-    for samples in _framed_runs(audio, window, hop):
-        yield squared_magnitudes(rfft(tapered_frames(samples, taper, hop)))
-
-
-def _framed_runs(audio: Audio, window: int, hop: int) -> Iterator[Matrix]:
-    """Runs of samples that each hold a fixed number of frames, however the decoder cut its blocks."""
-    step = max(1, _BLOCK_SAMPLES // window) * hop
-    overlap, lead = window - hop, (window - hop) // 2
-    held = np.zeros(lead, np.float32)
-    for block in audio.blocks():
-        held = np.concatenate([held, block])
-        while len(held) >= step + overlap:
-            yield held[: step + overlap]
-            held = held[step:]
-    if frames := -(-(len(held) - lead) // hop):
-        yield np.pad(held, (0, frames * hop + overlap - len(held)))
+    for samples in Framing.centred(window, hop).cut_runs(audio.blocks(), max(1, _BLOCK_SAMPLES // window)):
+        yield square_magnitudes(rfft(taper_frames(samples, taper, hop)))

@@ -43,7 +43,7 @@ class PomegranateLoop(ClassLoop):
         return np.asarray(dense_hmm(states, starts, moves, ends).viterbi(torch.tensor(values)[None])[0], np.int64)
 
     @staticmethod
-    def reestimated(mixture: Gaussians, values: Matrix, floor: Matrix) -> Gaussians:
+    def reestimate(mixture: Gaussians, values: Matrix, floor: Matrix) -> Gaussians:
         model = mixture_model(mixture)
         for normal in model.distributions:
             normal.floor = torch.tensor(floor)

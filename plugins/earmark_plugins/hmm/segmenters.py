@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from earmark import Examples
     from earmark_plugins.hmm.hierarchy import HierarchyModel
     from earmark_plugins.hmm.loop import ClassLoop
-    from earmark_plugins.hmm.pomegranate_engine import PomegranateLoop
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,13 @@ class HmmSettings:
     em_steps: int = 4
     variance_floor: float = 0.3
     seed: int = 0
+    model_classes: ClassVar[tuple[str, ...]] = (
+        "earmark_plugins.hmm.hierarchy:HierarchyModel",
+        "earmark_plugins.hmm.loop:ClassLoop",
+        "earmark_plugins.hmm.loop:ClassHmm",
+        "earmark_plugins.hmm.pomegranate_engine:PomegranateLoop",
+        "earmark_plugins.mixtures.gaussians:Gaussians",
+    )
 
     def __post_init__(self) -> None:
         require_within(self, gaussians=(1, MOST_GAUSSIANS), states=(1, 16), insertion_penalty=(0, 1e6))
@@ -34,12 +40,13 @@ class HmmSettings:
 
 @dataclass(frozen=True)
 class OneStep(HmmSettings):
-    """A left-to-right GMM-HMM for each 2010 class, joined in a loop and decoded by Viterbi."""
+    """A left-to-right GMM-HMM for each class, joined in a loop and decoded by Viterbi."""
 
     def fit(self, examples: Examples) -> ClassLoop:
-        from earmark_plugins.hmm.training import trained_loop
+        from earmark_plugins.combinations import find_layers
+        from earmark_plugins.hmm.training import train_loop
 
-        return trained_loop(self, examples)
+        return train_loop(self, examples, find_layers(examples))
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,7 @@ class Hierarchy(HmmSettings):
     music_stage: bool = False
     music_features: FeatureName = "plp5-mean-std-skew-kurt"
     music_gaussians: int = 128
+    layers: ClassVar[tuple[str, ...]] = ("sp", "mu", "no")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -58,14 +66,14 @@ class Hierarchy(HmmSettings):
 
     def fit(self, examples: Examples) -> HierarchyModel:
         from earmark_plugins.hmm.hierarchy import CLEAN_OR_NOISY, HierarchyModel
-        from earmark_plugins.hmm.training import trained_loop
+        from earmark_plugins.hmm.training import train_loop
 
         speech = replace(self, features=self.speech_features, gaussians=self.speech_gaussians)
         music = replace(self, features=self.music_features, gaussians=self.music_gaussians)
         return HierarchyModel(
-            trained_loop(self, examples),
-            trained_loop(speech, examples, CLEAN_OR_NOISY),
-            trained_loop(music, examples) if self.music_stage else None,
+            train_loop(self, examples),
+            train_loop(speech, examples, only=CLEAN_OR_NOISY),
+            train_loop(music, examples) if self.music_stage else None,
         )
 
 
@@ -76,8 +84,9 @@ class PomegranateOneStep(HmmSettings):
     requires: ClassVar[dict[str, str]] = {"pomegranate": "pip install '.[pomegranate]' in a clone of Earmark"}
     opt_in: ClassVar[bool] = True
 
-    def fit(self, examples: Examples) -> PomegranateLoop:
+    def fit(self, examples: Examples) -> ClassLoop:
+        from earmark_plugins.combinations import find_layers
         from earmark_plugins.hmm.pomegranate_engine import PomegranateLoop
-        from earmark_plugins.hmm.training import trained_loop
+        from earmark_plugins.hmm.training import train_loop
 
-        return trained_loop(self, examples, engine=PomegranateLoop)
+        return train_loop(self, examples, find_layers(examples), engine=PomegranateLoop)

@@ -10,21 +10,30 @@ Logs = NDArray[np.float64]
 @njit(cache=True)
 def viterbi(emissions: NDArray[np.float32], starts: Logs, transitions: Logs, ends: Logs) -> NDArray[np.int64]:
     """The best state for each frame. All four are log probabilities; `emissions` is frames × states."""
-    frames, states = emissions.shape
-    path = np.zeros(frames, np.int64)
-    if frames == 0:
-        return path
-    came_from = np.zeros((frames, states), np.uint16)
-    scores, previous = starts + emissions[0], np.empty(states)
-    for t in range(1, frames):
-        scores, previous = previous, scores
-        for state in range(states):
-            best = -np.inf
-            for source in range(states):
-                if previous[source] + transitions[source, state] > best:
-                    best, came_from[t, state] = previous[source] + transitions[source, state], source
-            scores[state] = best + emissions[t, state]
-    path[-1] = np.argmax(scores + ends)
-    for t in range(frames - 1, 0, -1):
-        path[t - 1] = came_from[t, path[t]]
+    best, path = _best_up_to(emissions, starts, transitions), np.zeros(len(emissions), np.int64)
+    onward = ends
+    for t in range(len(emissions) - 1, -1, -1):
+        path[t] = np.argmax(best[t] + emissions[t] + onward)
+        onward = transitions[:, path[t]].copy()
     return path
+
+
+@njit(cache=True)
+def _best_up_to(emissions: NDArray[np.float32], starts: Logs, transitions: Logs) -> Logs:
+    """The best path that arrives in each state at each frame, before that frame's emission."""
+    frames, states = emissions.shape
+    best = np.full((frames, states), -np.inf)
+    best[:1] = starts
+    for t in range(1, frames):
+        for source in range(states):
+            score = best[t - 1, source] + emissions[t - 1, source]
+            for state in range(states):
+                best[t, state] = max(best[t, state], score + transitions[source, state])
+    return best
+
+
+def best_through(emissions: NDArray[np.float32], starts: Logs, transitions: Logs, ends: Logs) -> Logs:
+    """Frames × states: the log probability of the best path that is in each state at each frame."""
+    forward = _best_up_to(emissions, starts, transitions)
+    backward = _best_up_to(emissions[::-1].copy(), ends, transitions.T.copy())[::-1]
+    return np.asarray(forward + emissions + backward)

@@ -15,7 +15,7 @@ from earmark_plugins.mixtures.gaussians import (
     in_chunks,
     in_sixes,
     new_panels,
-    packed,
+    pack,
 )
 from earmark_plugins.mixtures.kernels import product
 
@@ -73,7 +73,7 @@ def split(mixture: Gaussians, size: int, rng: np.random.Generator) -> Gaussians:
 
 def em_step(mixture: Gaussians, frames: Matrix, floor: Matrix) -> Gaussians:
     """One re-estimation. A component that no frame chooses keeps its place, with next to no weight."""
-    weights = packed(mixture)
+    weights = pack(mixture)
     sums = np.sum(in_chunks(lambda chunk: _statistics(weights, frames[chunk]), len(frames)), 0)[: len(mixture)]
     counts = np.maximum(sums[:, -1:], _LEAST_COUNT)
     squares, means = np.split(sums[:, :-1] / counts, 2, axis=1)
@@ -85,7 +85,7 @@ def em_step(mixture: Gaussians, frames: Matrix, floor: Matrix) -> Gaussians:
     )
 
 
-def trained_mixture(frames: Matrix, size: int, floor: Matrix, steps: int, rng: np.random.Generator) -> Gaussians:
+def train_mixture(frames: Matrix, size: int, floor: Matrix, steps: int, rng: np.random.Generator) -> Gaussians:
     """Grow a mixture on samples of the frames, then run `steps` EM steps on all of them."""
     size = supported_size(size, len(frames))
     order = rng.permutation(len(frames))

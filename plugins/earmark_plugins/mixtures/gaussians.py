@@ -44,7 +44,7 @@ class Gaussians:
 
     def top(self, frames: Matrix, count: int) -> NDArray[np.uint16]:
         """Each frame's `count` likeliest components, best first."""
-        weights, best = packed(self), np.empty((len(frames), min(count, len(self))), np.uint16)
+        weights, best = pack(self), np.empty((len(frames), min(count, len(self))), np.uint16)
 
         def search(chunk: slice) -> None:
             for rows, _, scores in weights.scores(frames[chunk]):
@@ -91,7 +91,7 @@ class Weights:
 
 
 @lru_cache(4)
-def packed(*mixtures: Gaussians) -> Weights:
+def pack(*mixtures: Gaussians) -> Weights:
     centre = np.concatenate([mixture.means for mixture in mixtures]).mean(0, np.float64).astype(np.float32)
     bounds = np.cumsum([0, *(-(-len(mixture) // WIDTH) for mixture in mixtures)])
     rows = np.zeros((bounds[-1] * WIDTH, 2 * len(centre) + 1), np.float32)
@@ -124,7 +124,7 @@ def in_chunks(work: Callable[[slice], Result], frames: int) -> list[Result]:
         return list(pool.map(work, chunks))
 
 
-def pooled(mixtures: Sequence[Gaussians]) -> Gaussians:
+def pool(mixtures: Sequence[Gaussians]) -> Gaussians:
     """All their components, with the weights dropped."""
     means = np.concatenate([mixture.means for mixture in mixtures])
     return Gaussians(
@@ -134,7 +134,7 @@ def pooled(mixtures: Sequence[Gaussians]) -> Gaussians:
 
 def log_likelihoods(mixtures: Sequence[Gaussians], frames: Matrix) -> Matrix:
     """frames × mixtures."""
-    weights, out = packed(*mixtures), np.empty((len(frames), len(mixtures)), np.float32)
+    weights, out = pack(*mixtures), np.empty((len(frames), len(mixtures)), np.float32)
     for rows, _, scores in weights.scores(frames):
         peaks, sums = weights.exponentiate(scores)
         out[rows] = (peaks + np.log(sums))[: rows.stop - rows.start]

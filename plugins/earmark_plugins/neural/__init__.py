@@ -2,57 +2,58 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
-from earmark import InputError, hookimpl
+from earmark import Decision, InputError, hookimpl
+from earmark_plugins.limits import require_within
 
 if TYPE_CHECKING:
-    from earmark import Audio, Examples, Frames, Timeline
-    from earmark_plugins.neural.model import NeuralModel
+    from earmark import Audio, Examples, Frames
+    from earmark_plugins.framing import Floats
+    from earmark_plugins.neural.model import TrainedNetwork
+
+DECISION = Decision(threshold=0.5, smooth_s=0.8, probabilities=True)
 
 
 @dataclass(frozen=True)
 class Neural:
     """A small pretrained network; `earmark train` fine-tunes it.
 
-    A layer is on where its score, averaged over `smooth_s`, is above `threshold`.
     `passes` (over the examples) and `seed` matter only to fine-tuning.
     """
 
-    threshold: float = 0.5
-    smooth_s: float = 2.0
     passes: int = 10
     seed: int = 0
+    default: ClassVar[bool] = True
+    decision: ClassVar[Decision] = DECISION
+    model_classes: ClassVar[tuple[str, ...]] = (
+        "earmark_plugins.neural.model:TrainedNetwork",
+        "earmark_plugins.neural.format_1:NeuralModel",
+    )
 
     def __post_init__(self) -> None:
-        if not 0 < self.threshold < 1:
-            raise InputError(f"threshold must lie between 0 and 1, not {self.threshold}")
-        if not 0 <= self.smooth_s <= 3600:
-            raise InputError(f"smooth_s must be from 0 to 3600, not {self.smooth_s}")
-        if self.passes < 1 or self.seed < 0:
-            raise InputError("passes must be at least 1, and seed at least 0")
-
-    def segment(self, audio: Audio) -> Timeline:
-        return self._shipped().segment(audio)
+        require_within(self, passes=(1, 10_000), seed=(0, 2**32))
 
     def scores(self, audio: Audio) -> Frames:
-        return self._shipped().scores(audio)
+        return _load_shipped().scores(audio)
 
-    def timeline(self, scores: Frames, duration: float) -> Timeline:
-        return self._shipped().timeline(scores, duration)
+    def stream_scores(self, blocks: Iterable[Floats]) -> Iterator[Frames]:
+        return _load_shipped().stream_scores(blocks)
 
-    def fit(self, examples: Examples) -> NeuralModel:
+    def fit(self, examples: Examples) -> TrainedNetwork:
         require_training_extra("Fine-tuning neural")
-        from earmark_plugins.neural.training.finetune import fine_tuned
+        from earmark_plugins.neural.training.finetune import fine_tune
 
-        return fine_tuned(self._shipped(), examples, passes=self.passes, seed=self.seed)
+        return fine_tune(_load_shipped(), examples, passes=self.passes, seed=self.seed)
 
-    def _shipped(self) -> NeuralModel:
-        from earmark_plugins.neural.model import NeuralModel, shipped_graph
 
-        return NeuralModel(shipped_graph(), self.threshold, self.smooth_s)
+def _load_shipped() -> TrainedNetwork:
+    from earmark_plugins.neural.model import TrainedNetwork, read_shipped_graph
+
+    return TrainedNetwork(read_shipped_graph())
 
 
 def require_training_extra(job: str) -> None:

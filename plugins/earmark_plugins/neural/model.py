@@ -1,85 +1,77 @@
 """Running a trained network over audio of any length, with onnxruntime and in constant memory."""
 
 import functools
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
-import onnxruntime
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from earmark import LAYERS, Audio, Frames, Timeline, threads, to_timeline
-from earmark_plugins.neural.spectra import BANDS, FRAMES_PER_STEP, STEP_S, Floats, stream_spectra
+from earmark import LAYERS, Audio, Decision, Frames
+from earmark_plugins.framing import Floats, cut_chunks
+from earmark_plugins.neural import DECISION
+from earmark_plugins.neural.spectra import BANDS, FRAMES_PER_STEP, STEP_S, stream_spectra
+from earmark_plugins.runtime import open_session
 
-REACH_STEPS = 72
+Graph = NDArray[np.uint8]
+"""The bytes of an ONNX file that maps mel power spectra to a logit for each step and layer."""
+
+REACH_STEPS = 58
 """No output depends on input further away than this, so chunks that overlap by it join without a seam."""
-_CHUNK_STEPS = 1024
-_AUDIBLE_DB, _LOUD_DB, _PAUSE_STEPS = (-80, -70), (-55, -45), 4
+_CHUNK_STEPS, _LEAST_LIVE_STEPS = 1024, 6
+_SILENT_POWER, _PAUSE_STEPS = 1e-11, 6
 
 
 @functools.cache
-def shipped_graph() -> NDArray[np.uint8]:
+def read_shipped_graph() -> Graph:
     return np.frombuffer(Path(__file__).with_name("weights.onnx").read_bytes(), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
-class NeuralModel:
-    """`graph` holds the bytes of an ONNX file that maps mel power spectra to a logit for each step and layer."""
+class TrainedNetwork:
+    """`summary` says what fine-tuning gained."""
 
-    graph: NDArray[np.uint8]
-    threshold: float
-    smooth_s: float
+    graph: Graph
+    layers: tuple[str, ...] = LAYERS
+    summary: Mapping[str, Any] | None = field(default=None)
+    decision: ClassVar[Decision] = DECISION
 
-    def segment(self, audio: Audio) -> Timeline:
-        return self.timeline(self.scores(audio), audio.duration)
+    def __post_init__(self) -> None:
+        if self.graph is not read_shipped_graph():
+            from earmark_plugins.neural.graphs import check_graph
+
+            check_graph(self.graph.tobytes(), len(self.layers))
 
     def scores(self, audio: Audio) -> Frames:
         """Each layer's probability, every 160 ms."""
-        session = _session(self.graph.tobytes(), threads())
-        scores = [np.zeros((0, len(LAYERS)), np.float32)]
-        for spectra, wanted in _chunks(stream_spectra(audio.blocks())):
-            logits = session.run(None, {"spectra": spectra[None]})[0][0]
-            scores.append(_with_level(0.5 + 0.5 * np.tanh(logits / 2), spectra)[wanted])
-        return Frames(np.concatenate(scores), STEP_S, LAYERS)
+        return join_scores(self.stream_scores(audio.blocks()), self.layers)
 
-    def timeline(self, scores: Frames, duration: float) -> Timeline:
-        return to_timeline(scores, duration, threshold=self.threshold, smooth_s=self.smooth_s)
+    def stream_scores(self, blocks: Iterable[Floats]) -> Iterator[Frames]:
+        for scores, spectra, wanted in run_graph(self.graph, blocks, REACH_STEPS):
+            scores[_find_dropouts(spectra)] = 0
+            yield Frames(scores[wanted], STEP_S, self.layers)
 
 
-@functools.lru_cache(maxsize=2)
-def _session(graph: bytes, thread_count: int) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = thread_count
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.enable_mem_pattern = False  # It would keep a second set of buffers for each length of input.
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+def run_graph(graph: Graph, blocks: Iterable[Floats], reach: int) -> Iterator[tuple[Floats, Floats, slice]]:
+    """For each chunk: its probabilities, its spectra as steps × frames × bands, and the steps that are final."""
+    session = open_session(graph.tobytes())
+    steps = (spectra.reshape(-1, FRAMES_PER_STEP, BANDS) for spectra in stream_spectra(blocks))
+    for spectra, wanted in cut_chunks(steps, _CHUNK_STEPS, reach, _LEAST_LIVE_STEPS):
+        logits = session.run(None, {"spectra": spectra.reshape(1, -1, BANDS)})[0][0]
+        yield 0.5 + 0.5 * np.tanh(logits / 2), spectra, wanted
 
 
-def _chunks(pieces: Iterable[Floats]) -> Iterator[tuple[Floats, slice]]:
-    """Overlapping stretches of spectra, each with the steps whose whole context lies inside it."""
-    held, first = [np.zeros((0, BANDS), np.float32)], 0
-    size = (_CHUNK_STEPS + 2 * REACH_STEPS) * FRAMES_PER_STEP
-    for piece in pieces:
-        held.append(piece)
-        while sum(map(len, held)) > size:
-            spectra = np.concatenate(held)
-            yield spectra[:size], slice(first, -REACH_STEPS)
-            held, first = [spectra[_CHUNK_STEPS * FRAMES_PER_STEP :]], REACH_STEPS
-    if len(spectra := np.concatenate(held)):
-        yield spectra, slice(first, None)
+def _find_dropouts(spectra: Floats) -> NDArray[np.bool_]:
+    """The steps in digital silence that outlasts a pause. There is no sound in them to judge."""
+    silent = np.flatnonzero(spectra[:, FRAMES_PER_STEP // 2].sum(axis=1) < _SILENT_POWER)
+    dropped = np.zeros(len(spectra), np.bool_)
+    for run in np.split(silent, np.flatnonzero(np.diff(silent) > 1) + 1):
+        dropped[run] = len(run) > _PAUSE_STEPS
+    return dropped
 
 
-def _with_level(scores: Floats, spectra: Floats) -> Floats:
-    """Add what the network cannot tell, being deaf to absolute level.
-
-    Silence has no label. Sound that stays loud and is neither speech nor music is noise, and no recording's floor.
-    """
-    power = spectra.reshape(-1, FRAMES_PER_STEP * BANDS).sum(axis=1) / FRAMES_PER_STEP
-    nearby_db = sliding_window_view(np.pad(10 * np.log10(power + 1e-20), _PAUSE_STEPS, "edge"), 2 * _PAUSE_STEPS + 1)
-    audible = np.interp(nearby_db.max(axis=1), _AUDIBLE_DB, [0, 1])
-    loud = np.interp(nearby_db.min(axis=1), _LOUD_DB, [0, 1])
-    speech, music, noise = scores.T
-    noise = np.maximum(noise, loud * (1 - np.maximum(speech, music)) ** 2)
-    return np.asarray(np.stack([speech, music, noise], axis=1) * audible[:, None], np.float32)
+def join_scores(pieces: Iterable[Frames], layers: tuple[str, ...]) -> Frames:
+    values = [np.zeros((0, len(layers)), np.float32), *(piece.values for piece in pieces)]
+    return Frames(np.concatenate(values), STEP_S, layers)

@@ -7,17 +7,16 @@ import functools
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from earmark import SAMPLE_RATE, extracting
+from earmark_plugins.framing import Floats, Framing
 
 BANDS, WINDOW, HOP, FRAMES_PER_STEP = 128, 1024, 320, 8
 STEP_S = FRAMES_PER_STEP * HOP / SAMPLE_RATE
 _LOWEST_HZ, _HIGHEST_HZ = 40, 7800
-_BATCH = 128  # Frames transformed at once: few enough to stay in the processor's cache.
-
-Floats = NDArray[np.float32]
+_BATCH = 128  # Frames transform at once: few enough to stay in the processor's cache.
+_FRAMING = Framing.centred(WINDOW, HOP, FRAMES_PER_STEP)
 
 
 def band_edges_hz() -> NDArray[np.float64]:
@@ -46,38 +45,26 @@ def _window() -> Floats:
     return np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 
 
-def transformed(samples: Floats) -> NDArray[np.complex64]:
+def transform(samples: Floats) -> NDArray[np.complex64]:
     """The spectrum of each whole window."""
     # With a norm, numpy stays in single precision, which is nearly twice as fast.
-    return np.asarray(np.fft.rfft(sliding_window_view(samples, WINDOW)[::HOP] * _window(), norm="ortho"))
+    return np.asarray(np.fft.rfft(_FRAMING.view_frames(samples) * _window(), norm="ortho"))
 
 
-def _mel_power(samples: Floats) -> Floats:
-    starts = range(0, len(samples) - WINDOW + 1, _BATCH * HOP)
-    batches = (transformed(samples[start : start + (_BATCH - 1) * HOP + WINDOW]) for start in starts)
-    powers = (spectra.real**2 + spectra.imag**2 for spectra in batches)
-    return np.block([[power[:, bins] @ weights for bins, weights in _filter_blocks()] for power in powers])
+def _compute_mel_power(samples: Floats) -> Floats:
+    parts = transform(samples).view(np.float32)
+    np.square(parts, out=parts)
+    power = parts[:, ::2] + parts[:, 1::2]
+    return np.hstack([power[:, bins] @ weights for bins, weights in _filter_blocks()])
 
 
 def stream_spectra(blocks: Iterable[Floats]) -> Iterator[Floats]:
-    """Frames × bands, in pieces. Frame i is centred on sample (i + ½)·HOP; zeros fill up the last step."""
-    margin, count = (WINDOW - HOP) // 2, 0
-    pending = np.zeros(margin, np.float32)
-    for block in blocks:
-        count += len(block)
-        pending = np.concatenate([pending, block])
-        # Whole batches only, so that the result does not depend on the sizes of the blocks.
-        if ready := max(len(pending) - 2 * margin, 0) // (_BATCH * HOP) * (_BATCH * HOP):
-            with extracting():
-                spectra = _mel_power(pending[: ready + 2 * margin])
-            pending = pending[ready:]
-            yield spectra
-    pending = np.pad(pending, (0, -count % (FRAMES_PER_STEP * HOP) + margin))
-    if len(pending) >= WINDOW:
+    """Frames × bands, in whole steps. Frame i is centred on sample (i + ½)·HOP; zeros fill up the last step."""
+    for samples in _FRAMING.cut_runs(blocks, _BATCH):
         with extracting():
-            spectra = _mel_power(pending)
+            spectra = _compute_mel_power(samples) if len(samples) else np.zeros((0, BANDS), np.float32)
         yield spectra
 
 
-def spectra_of(blocks: Iterable[Floats]) -> Floats:
+def compute_spectra(blocks: Iterable[Floats]) -> Floats:
     return np.concatenate([np.zeros((0, BANDS), np.float32), *stream_spectra(blocks)])

@@ -1,39 +1,53 @@
-const player = byId("audio");
-const view = { recording: null, zoom: 1, stopAt: Infinity };
-const layerColour = (at) => `--colour:var(--layer-${at % 4})`;
+const TICK_PIXELS = 70;
+const TICK_SECONDS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600];
+const view = { recording: null, zoom: 1, chosen: null };
+const colourOf = (layer) => `--colour:var(--series-${[0, 1, 2, 3, 5, 6, 7][layer % 7]})`;
 const share = (seconds) => `${(100 * seconds) / view.recording.seconds}%`;
-const placed = (start, end) => `left:${share(start)};width:${share(end - start)}`;
 
 function drawTimelines(board, recording) {
-  Object.assign(view, { recording, zoom: 1, stopAt: Infinity });
-  player.pause();
-  player.hidden = !recording?.audio;
-  if (!recording) return replace("tracks");
-  if (recording.audio) player.src = recording.audio;
-  say(recording.audio ? "" : "The audio is not at hand. To play errors, run earmark report --audio DIR.");
-  const lanes = (layers) =>
-    layers.map((spans, at) =>
-      html("div", { class: "lane", style: layerColour(at) }, spans.map((span) => html("i", { style: placed(...span) }))),
-    );
-  const systems = recording.systems.map((system, at) => {
-    const label = board.drawn[at].label;
-    return html("div", {}, html("div", { class: "who" }, label), lanes(system.lanes), errorLane(label, system.errors));
+  stop();
+  say("");
+  player.hidden = true;
+  Object.assign(view, { recording, zoom: 1, chosen: null });
+  const drawTrack = (name, ...lanes) => html("div", {}, html("div", { class: "who" }, name), lanes);
+  const systems = recording.systems.map(({ lanes, scores }, system) => {
+    const drawn = lanes.map((steps, layer) => [drawLane(steps, layer), scores ? drawScores(scores[layer], layer) : []]);
+    return drawTrack(board.drawn[system], ...drawn, drawErrors(board, system));
   });
-  const reference = html("div", {}, html("div", { class: "who" }, "Reference"), lanes(recording.reference));
+  const reference = drawTrack("Reference", recording.reference.map(drawLane));
   replace("tracks", html("div", { class: "lane ruler", id: "ruler" }), reference, systems, html("div", { id: "playhead" }));
-  const keys = recording.layers.map((layer, at) => [html("span", { class: "key", style: layerColour(at) }), layer]);
-  replace("legend", keys, html("span", { class: "key", style: "--colour:var(--error)" }), "error");
+  const drawKey = (style, name) => [html("span", { class: "key", style }), name];
+  const keys = recording.layers.map((layer, at) => drawKey(colourOf(at), nameLayer(board, layer)));
+  replace("legend", keys, drawKey("--colour:var(--error)", "error"));
+  replace("focused");
   zoomBy(1);
+  movePlayhead();
+}
+
+function drawShape(kind, layer, width, height, outline) {
+  const frame = { class: kind, style: colourOf(layer), viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none" };
+  return svg("svg", frame, svg("path", { d: outline }));
+}
+
+function drawLane(steps, layer) {
+  const outline = unpackEdges(steps).map((time, at) => (at % 2 ? `H${time}V0Z` : `M${time} 0V1`));
+  return drawShape("lane", layer, view.recording.seconds, 1, outline.join(""));
+}
+
+function drawScores(digits, layer) {
+  const outline = [...digits].map((digit, at) => `V${9 - digit}H${at + 1}`);
+  return drawShape("lane score", layer, digits.length, 9, `M0 9${outline.join("")}V9Z`);
 }
 
 // One tab stop for each system; the arrow keys move among its errors.
-function errorLane(label, errors) {
-  const buttons = errors.map(([start, end, due, given], at) => {
-    const words = `${label}, ${clock(start)} to ${clock(end)}: gave ${given}, the reference has ${due}`;
-    const button = html("button", { type: "button", style: placed(start, end), title: words, "aria-label": words });
+function drawErrors(board, system) {
+  const buttons = findErrors(view.recording, system).map((error, at, errors) => {
+    const words = `${board.drawn[system]} ${describeError(board, error)}`;
+    const style = `left:${share(error.start)};width:${share(error.end - error.start)}`;
+    const button = html("button", { type: "button", style, title: words, "aria-label": words, "data-at": `${system} ${error.start}` });
     button.tabIndex = at ? -1 : 0;
-    button.onclick = () => play(start, end, words);
-    button.onfocus = () => say(words);
+    button.onclick = () => chooseError(board, error);
+    button.onfocus = () => replace("focused", words);
     button.onkeydown = (event) => {
       const next = buttons[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: errors.length - 1 }[event.key]];
       if (!next) return;
@@ -43,46 +57,46 @@ function errorLane(label, errors) {
     };
     return button;
   });
-  return html("div", { class: "lane errors", role: "toolbar", "aria-label": `Errors of ${label}` }, buttons);
+  return html("div", { class: "lane errors", role: "toolbar", "aria-label": `Errors of ${board.drawn[system]}` }, buttons);
 }
 
-function say(words) {
-  byId("status").textContent = words;
+function chooseError(board, error) {
+  view.chosen?.classList.remove("chosen");
+  view.chosen = document.querySelector(`[data-at="${error.system} ${error.start}"]`);
+  view.chosen.classList.add("chosen");
+  play(error.recording.audio, error.start, error.end, `${board.drawn[error.system]} ${describeError(board, error)}`);
 }
 
-function play(start, end, words) {
-  say(view.recording.audio ? words : `${words}. The audio is not at hand.`);
-  if (!view.recording.audio) return;
-  player.currentTime = start;
-  view.stopAt = Math.max(end, start + 1);
-  player.play().catch((error) => {
-    if (error.name !== "AbortError") say(`${words}. The audio has moved, or this browser cannot play its format.`);
-  });
-}
-
+// The focused error stays in the middle, or else the one that was played, or else what is there now.
 function zoomBy(factor) {
   if (!view.recording) return;
   const frame = byId("timelines");
-  const focused = document.activeElement.closest(".errors") && document.activeElement.offsetLeft;
-  const centre = (focused || frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth;
-  view.zoom = Math.min(Math.max(view.zoom * factor, 1), Math.max(1, view.recording.seconds / 10), 2048);
+  const error = document.activeElement.closest(".errors button") ?? view.chosen;
+  const middle = error ? error.offsetLeft + error.offsetWidth / 2 : frame.scrollLeft + frame.clientWidth / 2;
+  const centre = middle / byId("tracks").offsetWidth;
+  view.zoom = Math.min(Math.max(view.zoom * factor, 1), Math.max(1, view.recording.seconds / 10), 1024);
   byId("tracks").style.width = `${100 * view.zoom}%`;
-  frame.scrollLeft = centre * frame.scrollWidth - frame.clientWidth / 2;
-  const shown = view.recording.seconds / view.zoom;
-  const step = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600].find((size) => shown / size <= 12) ?? shown / 10;
-  const ticks = Array.from({ length: Math.ceil(view.recording.seconds / step) }, (_, at) => at * step);
-  replace("ruler", ticks.map((seconds) => html("span", { style: `left:${share(seconds)}` }, clock(seconds))));
+  frame.scrollLeft = centre * byId("tracks").offsetWidth - frame.clientWidth / 2;
+  drawRuler();
 }
 
-player.ontimeupdate = () => {
-  if (view.recording) byId("playhead").style.left = share(player.currentTime);
-  if (player.currentTime < view.stopAt) return;
-  view.stopAt = Infinity;
-  player.pause();
-};
+function drawRuler() {
+  if (!view.recording) return;
+  const least = (TICK_PIXELS * view.recording.seconds) / (byId("tracks").offsetWidth || 1000);
+  const step = TICK_SECONDS.find((seconds) => seconds >= least) ?? least;
+  const ticks = Array.from({ length: Math.ceil(view.recording.seconds / step) }, (_, at) => at * step);
+  replace("ruler", ticks.map((time) => html("span", { style: `left:${share(time)}` }, clock(time))));
+}
+
+function movePlayhead() {
+  byId("playhead").hidden = player.hidden;
+  byId("playhead").style.left = share(player.currentTime);
+}
+
 byId("zoom-in").onclick = () => zoomBy(2);
 byId("zoom-out").onclick = () => zoomBy(0.5);
 byId("timelines").onkeydown = (event) => {
   const factor = { "+": 2, "=": 2, "-": 0.5 }[event.key];
   if (factor && !event.ctrlKey && !event.metaKey) zoomBy(factor);
 };
+addEventListener("resize", drawRuler);

@@ -1,0 +1,199 @@
+"""Picking clips for a person to correct: the least certain ones to learn from, and a random sample to measure on."""
+
+import csv
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+
+from earmark.audio.blocks import SAMPLE_RATE, Tracks
+from earmark.audio.sources import FileSource
+from earmark.corpus.corpus import SOURCE_TAG
+from earmark.corpus.doubts import DRAFTS
+from earmark.files import AnyPath, digest_of
+from earmark.labelling.inputs import Item, find_media
+from earmark.labelling.jobs import Order, label_items
+from earmark.labelling.labeller import Choice, Labelled, Labeller
+from earmark.progress import Progress, no_progress
+from earmark.running.audio import Audio
+from earmark_scorer import FORMATS, Format, InputError, Timeline
+from earmark_scorer.errors import warn
+from earmark_scorer.files import file_stem
+from earmark_scorer.formats.elan import write_elan
+from earmark_scorer.formats.text import defuse_formula
+from earmark_scorer.labels import extend
+from earmark_scorer.timeline import clip, rename, shift
+from earmark_scorer.vocabulary import PLAIN_NAMES, is_default
+
+_HARD_SHARE, _MOST_HARD_MINUTES = 0.2, 30.0
+_RANDOM_SHARE, _MOST_RANDOM_MINUTES = 0.1, 15.0
+_CLIP_S = (2.0, 600.0)
+
+
+@dataclass(frozen=True)
+class Clip:
+    """`split` is `train` for one that was picked for its `doubt`, and `test` for one that was drawn at random."""
+
+    item: Item
+    start: float
+    end: float
+    doubt: float
+    split: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{file_stem(self.item.id).replace('%2F', '_')}_{int(self.start):05}"
+
+    def to_json(self) -> dict[str, Any]:
+        times = {"start": self.start, "end": self.end}
+        return {"clip": self.name, "split": self.split, "source": self.item.id, **times, "doubt": round(self.doubt, 4)}
+
+
+def pick_clips(
+    *paths: AnyPath,
+    out: AnyPath,
+    minutes: float | None = None,
+    random_minutes: float | None = None,
+    clip_s: float = 10.0,
+    format: str = "audacity",
+    system: str | None = None,
+    model: AnyPath | None = None,
+    settings: Mapping[str, Any] | None = None,
+    plugins: Iterable[AnyPath] = (),
+    stream: int | str | None = None,
+    channel: int | str | None = None,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> list[Clip]:
+    """Write clips with draft labels into the new corpus `out`.
+
+    `train/` gets the least certain `minutes`: by default a fifth of the audio, and at most 30. `test/` gets
+    `random_minutes` at random: by default a tenth, and at most 15.
+
+    >>> [clip.split for clip in pick_clips("toy/test", out="clips", minutes=0.3, random_minutes=0.1)]
+    ['test', 'train', 'train']
+    """
+    out = Path(out)
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise InputError(f"{out}: is already there and not empty, and may hold corrections; choose a new folder")
+    if not _CLIP_S[0] <= clip_s <= _CLIP_S[1] or min(minutes or 0, random_minutes or 0, seed) < 0:
+        raise InputError(f"A clip lasts from {_CLIP_S[0]:g} to {_CLIP_S[1]:g} s, and no amount or seed is below 0")
+    order = Order(Choice(system, model, settings, tuple(plugins)), Tracks.parse(stream, channel), True, False, False)
+    labeller = Labeller(order.choice)
+    labeller.require_scores()
+    writer = labeller.catalog.writer(format)
+    if not getattr(writer, "readable", True):
+        raise InputError(f"The format {format} cannot be read back; choose audacity, textgrid or elan")
+    items = find_media(list(map(Path, paths)), include=include, exclude=exclude).items
+    clips: list[Clip] = []
+    drafts: dict[Item, Timeline] = {}
+    for item, done in label_items(items, order, labeller, jobs, progress):
+        if isinstance(done, str):
+            warn(f"{done}; left out")
+        else:
+            clips += _cut_into_clips(item, done.labelled, clip_s)
+            drafts[item] = done.labelled.timeline
+    if not clips:
+        raise InputError(f"{', '.join(map(str, paths))}: there is no audio to pick from")
+    chosen = _choose(sorted(clips, key=lambda one: (one.item.id, one.start)), minutes, random_minutes, seed)
+    _write_corpus(out, chosen, drafts, order.tracks, writer, labeller.layers, progress)
+    return chosen
+
+
+def _cut_into_clips(item: Item, labelled: Labelled, clip_s: float) -> list[Clip]:
+    """Clips that cover the recording. The last takes in a remainder of under half a clip."""
+    scores = labelled.scores
+    if scores is None or not len(scores):
+        return []
+    thresholds = np.array([own.threshold for own in labelled.decision.for_each(scores.names)])
+    values = np.nan_to_num(scores.values).clip(-1e9, 1e9)
+    are_probabilities = values.min() >= 0 and values.max() <= 1
+    reach = (
+        np.where(values > thresholds, 1 - thresholds, thresholds) if are_probabilities else values.std(axis=0) + 1e-9
+    )
+    closeness = (1 - abs(values - thresholds) / reach).clip(0, 1)
+    doubt = np.sqrt(closeness).sum(axis=1)
+    starts = np.arange(max(1, round(labelled.duration / clip_s))) * clip_s
+    owners = np.searchsorted(starts, scores.times, "right") - 1
+    means = np.bincount(owners, doubt, len(starts)) / np.maximum(np.bincount(owners, minlength=len(starts)), 1)
+    ends = [*starts[1:].tolist(), round(labelled.duration, 3)]
+    return [Clip(item, *facts) for facts in zip(starts.tolist(), ends, means.tolist(), strict=True)]
+
+
+def _choose(clips: Sequence[Clip], minutes: float | None, random_minutes: float | None, seed: int) -> list[Clip]:
+    """The random sample is drawn first, from all the clips, since only that gives a fair estimate of the error."""
+    total_minutes = sum(one.end - one.start for one in clips) / 60
+    if minutes is None:
+        minutes = min(_HARD_SHARE * total_minutes, _MOST_HARD_MINUTES)
+    if random_minutes is None:
+        random_minutes = min(_RANDOM_SHARE * total_minutes, _MOST_RANDOM_MINUTES)
+    shuffled = [clips[place] for place in np.random.default_rng(seed).permutation(len(clips))]
+    sample = _take(shuffled, random_minutes)
+    hardest = _take(sorted(shuffled[len(sample) :], key=lambda one: -one.doubt), minutes)
+    return [*(replace(one, split="test") for one in sample), *(replace(one, split="train") for one in hardest)]
+
+
+def _take(clips: Sequence[Clip], minutes: float) -> list[Clip]:
+    before = np.cumsum([0, *(one.end - one.start for one in clips)])[:-1]
+    return list(clips[: int(np.searchsorted(before, 60 * minutes - 1e-6))])
+
+
+def _write_corpus(
+    out: Path,
+    clips: Sequence[Clip],
+    drafts: Mapping[Item, Timeline],
+    tracks: Tracks,
+    writer: Format,
+    layers: Sequence[str],
+    progress: Progress,
+) -> None:
+    by_item = defaultdict(list)
+    for one in sorted(clips, key=lambda one: one.start):
+        by_item[one.item].append(one)
+    rows, digests = [], []
+    for done, (item, own) in enumerate(by_item.items()):
+        progress("Writing clips", done, len(by_item))
+        source = FileSource(item.path, tracks)
+        samples = Audio(source, keep=[(one.start, one.end) for one in own]).samples()
+        lengths = [round(one.end * SAMPLE_RATE) - round(one.start * SAMPLE_RATE) for one in own]
+        source_digest = source.compute_digest()
+        for one, sound in zip(own, np.split(samples, np.cumsum(lengths)[:-1]), strict=True):
+            wav = out / one.split / f"{one.name}.wav"
+            wav.parent.mkdir(parents=True, exist_ok=True)
+            soundfile.write(wav, sound.clip(-1, 1), SAMPLE_RATE, "PCM_16")
+            digests.append(digest_of(_write_draft(wav, one, drafts[item], writer)))
+            rows.append(one.to_json() | {SOURCE_TAG: source_digest})
+    if not rows:
+        raise InputError("No clip was asked for")
+    with (out / "clips.csv").open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(rows[0])
+        table.writerows([defuse_formula(str(cell)) for cell in row.values()] for row in rows)
+    own_layers = (
+        "" if is_default(layers) and len(layers) == len(PLAIN_NAMES) else f"layers = {json.dumps(list(layers))}\n"
+    )
+    (out / "corpus.toml").write_text(f'{own_layers}tags = "clips.csv"\n', "utf-8")
+    (out / DRAFTS).parent.mkdir()
+    (out / DRAFTS).write_text(json.dumps(sorted(digests)), "utf-8")
+
+
+def _write_draft(wav: Path, one: Clip, timeline: Timeline, writer: Format) -> Path:
+    draft = shift(clip(timeline, [(one.start, one.end)]), -one.start)
+    if writer is FORMATS["audacity"]:
+        draft = rename(draft, PLAIN_NAMES)
+    if getattr(writer, "states_length", False):
+        draft = extend(draft, round(one.end - one.start, 6))
+    file = wav.with_suffix(writer.suffixes[0])
+    if writer is FORMATS["elan"]:
+        write_elan(file, {one.name: draft}, wav)
+    else:
+        writer.write(file, {one.name: draft})
+    return file

@@ -1,0 +1,1 @@
+"""Running a segmenter: its contract, the audio and the cache that it is given, and the one function that calls it."""
