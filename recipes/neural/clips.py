@@ -8,7 +8,7 @@ import soundfile
 RATE = 16000
 
 
-def without_long_silences(samples: np.ndarray, *, below_db: float = 40.0, keep_s: float = 0.2) -> np.ndarray:
+def cut_long_silences(samples: np.ndarray, *, below_db: float = 40.0, keep_s: float = 0.2) -> np.ndarray:
     """Drop what is far below the clip's level, except `keep_s` on each side of a sound."""
     size = RATE // 50
     frames = samples[: len(samples) // size * size].reshape(-1, size)

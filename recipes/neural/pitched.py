@@ -2,13 +2,9 @@
 
 import numpy as np
 from clips import RATE
-from scenes import LENGTH, TIMES, coloured, drift, hiss, traffic, unit
+from scenes import LENGTH, TIMES, between, coloured, drift, hiss, traffic, unit
 
-from earmark_plugins.neural.training.acoustics import in_room
-
-
-def between(rng, low, high):
-    return np.exp(rng.uniform(np.log(low), np.log(high)))
+from earmark_plugins.neural.training.acoustics import play_in_room
 
 
 def harmonics(hz, slope):
@@ -19,7 +15,7 @@ def harmonics(hz, slope):
 
 
 def somewhere(samples, rng, background):
-    samples = in_room(unit(samples), rng, decay_s=rng.uniform(0.15, 1.3), direct_db=rng.uniform(-3, 20))
+    samples = play_in_room(unit(samples), rng, decay_s=rng.uniform(0.15, 1.3), direct_db=rng.uniform(-3, 20))
     return unit(samples) + between(rng, 0.01, background) * hiss(rng, rng.uniform(1, 6))
 
 
@@ -69,7 +65,7 @@ def siren(rng):
         place = (TIMES - rng.uniform(-3, 15)) / rng.uniform(1, 6)
         hz = rng.uniform(380, 850) * (1 + rng.uniform(0.5, 1.1) * rise) * (1 - 0.05 * np.tanh(place))
         total += harmonics(hz, rng.uniform(0.7, 3)) / np.sqrt(1 + place**2)
-    return somewhere(coloured(total, rng, 0), rng, 0.3) + between(rng, 0.03, 1) * unit(traffic(rng, None))
+    return somewhere(coloured(total, rng, 0), rng, 0.3) + between(rng, 0.03, 3) * unit(traffic(rng, None))
 
 
 def alarm(rng):
@@ -101,4 +97,16 @@ def squeaks(rng):
     )
 
 
-PITCHED = {call: 130, birds: 40, siren: 30, alarm: 20, drone: 60, squeaks: 30}
+def horns(rng):
+    """Blasts of one or two reeds, from cars in a street."""
+    total = 0
+    for _ in range(rng.integers(1, 4)):
+        loudness, _ = syllables(rng, between(rng, 0.15, 2), between(rng, 0.15, 2), 0.01)
+        hz = between(rng, 180, 520) * np.exp(0.004 * drift(rng, 3))
+        reeds = [harmonics(hz * ratio, rng.uniform(0, 0.8)) for ratio in (1, rng.uniform(1.12, 1.3))]
+        horn = coloured(sum(reeds[: rng.integers(1, 3)]), rng, rng.uniform(-2, 4))
+        total += horn * np.minimum(4 * loudness, 1) * rng.random()
+    return somewhere(total, rng, 0.3) + between(rng, 0.15, 2) * unit(traffic(rng, None))
+
+
+PITCHED = {call: 130, birds: 40, siren: 100, alarm: 35, drone: 100, squeaks: 40, horns: 80}

@@ -2,9 +2,9 @@
 
 import numpy as np
 from clips import RATE
-from scipy.signal import lfilter
+from scipy.signal import lfilter, oaconvolve
 
-from earmark_plugins.neural.training.acoustics import at_speed, in_room
+from earmark_plugins.neural.training.acoustics import change_speed, play_in_room
 
 LENGTH = 12 * RATE
 TIMES = np.arange(LENGTH) / RATE
@@ -12,6 +12,11 @@ TIMES = np.arange(LENGTH) / RATE
 
 def unit(samples):
     return (samples / (samples.std() + 1e-9)).astype(np.float32)
+
+
+def between(rng, low, high):
+    """A draw that is uniform in the logarithm."""
+    return np.exp(rng.uniform(np.log(low), np.log(high)))
 
 
 def drift(rng, per_s):
@@ -40,9 +45,9 @@ def engine(rng, hz):
 def babble(rng, speech):
     total = np.zeros(LENGTH, np.float32)
     for _ in range(rng.integers(7, 30)):
-        talker = at_speed(speech[rng.integers(len(speech))], rng.uniform(0.9, 1.25))
+        talker = change_speed(speech[rng.integers(len(speech))], rng.uniform(0.9, 1.25))
         total += np.roll(np.resize(unit(talker), LENGTH), rng.integers(LENGTH)) * rng.uniform(0.5, 1)
-    total = unit(in_room(total, rng, decay_s=rng.uniform(0.4, 2), direct_db=rng.uniform(-12, 0)))
+    total = unit(play_in_room(total, rng, decay_s=rng.uniform(0.4, 2), direct_db=rng.uniform(-12, 0)))
     return total + rng.uniform(0, 0.5) * hiss(rng, 4) + rng.choice([0, 0.3]) * clatter(rng, speech)
 
 
@@ -54,7 +59,7 @@ def applause(rng, _):
         claps[starts[starts < LENGTH]] = rng.lognormal(0, 0.6)
         claps = lfilter([1], [1, -rng.uniform(0.97, 0.99)], claps) * rng.standard_normal(LENGTH)
         total += lfilter([1, 0, -1], [1, -1.7 * np.cos(rng.uniform(0.25, 1)), 0.72], claps)
-    return in_room(unit(total), rng, decay_s=rng.uniform(0.4, 2), direct_db=rng.uniform(-8, 6))
+    return play_in_room(unit(total), rng, decay_s=rng.uniform(0.4, 2), direct_db=rng.uniform(-8, 6))
 
 
 def traffic(rng, _):
@@ -70,19 +75,19 @@ def machine(rng, _):
     steadiness = np.exp(rng.choice([0.002, 0.02, 0.15]) * drift(rng, 0.7))
     whine = np.sin(2 * np.pi * np.cumsum(rng.uniform(200, 4000) * steadiness) / RATE) * rng.uniform(0, 0.5)
     throb = 1 + rng.choice([0, 0, 0.7]) * np.sin(2 * np.pi * rng.uniform(2, 25) * TIMES)
-    motor = engine(rng, np.exp(rng.uniform(2.7, 5.5)) * steadiness) * rng.uniform(0, 3)
+    motor = engine(rng, between(rng, 15, 245) * steadiness) * rng.uniform(0, 3)
     return (hiss(rng, rng.uniform(0, 6)) + motor) * throb + whine
 
 
 def signal(rng, _):
     """A siren or a beeper, out of doors."""
-    cycle = TIMES / np.exp(rng.uniform(-1.2, 1.5)) % 1
+    cycle = TIMES / between(rng, 0.3, 4.5) % 1
     sweeps = rng.random() < 0.6
     hz = (
         rng.uniform(500, 900) * (1 + 0.7 * np.sin(np.pi * cycle)) if sweeps else np.full(LENGTH, rng.uniform(400, 2500))
     )
     tone = np.tanh(rng.uniform(0.5, 3) * np.sin(2 * np.pi * np.cumsum(hz) / RATE)) * (sweeps | (cycle < 0.5))
-    tone = in_room(unit(tone), rng, decay_s=rng.uniform(0.3, 1.5), direct_db=rng.uniform(-5, 10))
+    tone = play_in_room(unit(tone), rng, decay_s=rng.uniform(0.3, 1.5), direct_db=rng.uniform(-5, 10))
     return unit(tone) * rng.uniform(0.3, 2) + traffic(rng, None)
 
 
@@ -94,8 +99,21 @@ def clatter(rng, _):
         knock = modes * np.exp(-after / rng.uniform(0.005, 0.05))
         knock += rng.standard_normal(len(after)) * np.exp(-after / rng.uniform(0.003, 0.04))
         total[start : start + len(after)] += knock * rng.lognormal(0, 0.8)
-    total = in_room(unit(total[:LENGTH]), rng, decay_s=rng.uniform(0.2, 1), direct_db=rng.uniform(-3, 10))
+    total = play_in_room(unit(total[:LENGTH]), rng, decay_s=rng.uniform(0.2, 1), direct_db=rng.uniform(-3, 10))
     return unit(total) + rng.uniform(0.02, 0.4) * hiss(rng, 4)
 
 
-SCENES = {babble: 70, applause: 20, traffic: 50, machine: 40, signal: 12, clatter: 20}
+def hammer(rng, _):
+    """A pneumatic drill or a pile driver: bursts of even blows that ring."""
+    blows = np.diff(np.floor(np.cumsum(between(rng, 3, 30) * (1 + 0.02 * drift(rng, 2))) / RATE), prepend=0)
+    after = TIMES[: RATE // 4]
+    modes = sum(np.sin(2 * np.pi * between(rng, 300, 6000) * after) * rng.random() for _ in range(8))
+    blow = modes * np.exp(-after / between(rng, 0.004, 0.08)) * rng.random()
+    blow += rng.standard_normal(len(after)) * np.exp(-after / between(rng, 0.003, 0.03))
+    bursts = drift(rng, 0.7) > rng.uniform(-2, 0)
+    total = oaconvolve(blows * bursts * rng.lognormal(0, 0.2, LENGTH), blow)[:LENGTH]
+    total = play_in_room(unit(total), rng, decay_s=rng.uniform(0.2, 1.2), direct_db=rng.uniform(-3, 10))
+    return unit(total) + rng.uniform(0.1, 1) * unit(machine(rng, None))
+
+
+SCENES = {babble: 100, applause: 25, traffic: 100, machine: 100, signal: 25, clatter: 25, hammer: 30}

@@ -11,7 +11,7 @@ from clips import RATE
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
-from earmark_plugins.neural.training.acoustics import in_room
+from earmark_plugins.neural.training.acoustics import play_in_room
 
 FRAMES_PER_S = 125
 SCALES = ([0, 2, 4, 5, 7, 9, 11], [0, 2, 3, 5, 7, 8, 10], [0, 3, 5, 7, 10], [0, 2, 4, 7, 9])
@@ -83,6 +83,21 @@ def spoken(voice, rng):
     return voice.render(positions, pitch, formants=formants, evenness=rng.uniform(0, 0.4))
 
 
+def shouted(voice, rng):
+    """Anger or a speech to a crowd: high and level in pitch, bright, with long vowels, in a hall."""
+    count = len(voice.vowels)
+    positions = voice.stretched((rng.random(count) < 0.25) * rng.uniform(0.03, 0.3, count), rng.uniform(0.8, 1.3))
+    middle = np.median(voice.pitch[voice.voiced])
+    pitch = np.interp(positions, np.arange(len(voice.pitch)), voice.pitch) - middle
+    pitch = np.clip(pitch * rng.uniform(0.4, 1.3), -8, 8) + rng.uniform(0.3, 1.5) * wander(rng, len(pitch), 0.1)
+    pitch += rng.uniform(0, 0.3) * wander(rng, len(pitch), 0.01)
+    hz = np.linspace(0, RATE / 2, voice.envelope.shape[1])
+    effort = (1 + (np.minimum(hz, 2500) / 500) ** 2) ** rng.uniform(0.2, 1)
+    pitch = np.clip(pitch + middle + rng.uniform(4, 13), 80, 110)
+    samples = voice.render(positions, pitch, formants=rng.uniform(1, 1.12), evenness=rng.uniform(0, 0.5), colour=effort)
+    return play_in_room(samples, rng, decay_s=rng.uniform(0.2, 1.5), direct_db=rng.uniform(0, 25))
+
+
 def sung(voice, rng):
     """The same words on a random tune, in the manner of pop, folk, a ballad, opera or a choir."""
     style = rng.choice(["pop", "folk", "ballad", "opera", "choir"], p=[0.35, 0.2, 0.2, 0.12, 0.13])
@@ -131,5 +146,14 @@ def sung(voice, rng):
     if style == "pop" and rng.random() < 0.3:
         samples = samples + rng.uniform(0.15, 0.4) * np.roll(samples, int(rng.uniform(0.08, 0.4) * RATE))
     if style in ("opera", "choir"):
-        return in_room(samples, rng, decay_s=rng.uniform(1, 3), direct_db=rng.uniform(-6, 6))
-    return in_room(samples, rng, decay_s=rng.uniform(0.3, 2), direct_db=rng.uniform(3, 25))
+        return play_in_room(samples, rng, decay_s=rng.uniform(1, 3), direct_db=rng.uniform(-6, 6))
+    return play_in_room(samples, rng, decay_s=rng.uniform(0.3, 2), direct_db=rng.uniform(3, 25))
+
+
+def transposed(voice, rng):
+    """A real singer's phrase in another voice, most often a higher one, and at another tempo."""
+    positions = voice.stretched(0, rng.uniform(0.7, 1.4))
+    shift = rng.uniform(-3, 14)
+    pitch = np.interp(positions, np.arange(len(voice.pitch)), voice.pitch) + shift
+    formants = 2 ** ((shift * 0.25 + rng.normal(0, 0.7)) / 12)
+    return voice.render(positions, np.clip(pitch, 74, 120), formants=formants, evenness=rng.uniform(0, 0.4))

@@ -6,19 +6,14 @@ import sys
 import numpy as np
 import pytest
 
-from earmark import Audio, labels_at, layer_scores, segment
+from earmark import labels_at, layer_scores, segment
 from earmark.demo.prepare import TEST_GROUPS
 from earmark_plugins.neural import model
-from earmark_plugins.neural.spectra import spectra_of
-from support import DEMO_AUDIO, RATE, ROOT, noise, write_audio
+from earmark_plugins.neural.spectra import compute_spectra
+from support import RATE, ROOT, demo_sound, noise, write_audio
 
-
-def sound(kind, group):
-    samples = Audio(DEMO_AUDIO / kind / f"{group}.opus", keep=[(0, 15)]).samples()
-    return samples * (0.05 / samples.std())
-
-
-SPEECH, MUSIC, NOISE = sound("speech", "asterisk-carlo"), sound("music", "kalsan"), sound("noise", "0ad-river")
+SPEECH, MUSIC = demo_sound("speech", "asterisk-carlo"), demo_sound("music", "kalsan")
+NOISE = demo_sound("noise", "0ad-river")
 
 
 def shares(samples):
@@ -41,6 +36,19 @@ def test_digital_silence_has_no_label():
     assert not labels_at(segment(np.r_[MUSIC, np.zeros(5 * RATE), SPEECH]), np.arange(16, 19, 0.1)).any()
 
 
+@pytest.mark.parametrize("seconds", [1.5, 2, 4])
+@pytest.mark.parametrize("sound", [SPEECH, MUSIC, NOISE], ids=["speech", "music", "noise"])
+def test_a_dropout_is_not_bridged(sound, seconds):
+    found = segment(np.r_[sound, np.zeros(round(seconds * RATE)), sound])
+    assert not labels_at(found, np.arange(15.25, 14.75 + seconds, 0.05)).any()
+
+
+@pytest.mark.parametrize(("layer", "short", "around"), [("sp", SPEECH, MUSIC), ("mu", MUSIC, SPEECH)], ids=["sp", "mu"])
+def test_one_second_between_other_sound_is_found(layer, short, around):
+    found = segment(np.r_[around, short[5 * RATE : 6 * RATE], around])
+    assert labels_at(found, [10, 15.5, 21], [layer]).ravel().tolist() == [False, True, False]
+
+
 def test_a_gain_of_minus_20_db_changes_next_to_nothing():
     mix = np.r_[SPEECH + 0.2 * MUSIC, NOISE]
     quiet = write_audio("quiet.wav", mix / 10, subtype="PCM_16")
@@ -52,7 +60,7 @@ def test_chunk_edges_leave_no_trace(monkeypatch):
     whole = layer_scores(mix).values
     monkeypatch.setattr(model, "_CHUNK_STEPS", 80)
     assert np.allclose(layer_scores(mix).values, whole, atol=1e-4)
-    assert np.array_equal(spectra_of(np.array_split(mix, 97)), spectra_of([mix]))
+    assert np.array_equal(compute_spectra(np.array_split(mix, 97)), compute_spectra([mix]))
 
 
 def test_spectra_match_librosa():
@@ -60,7 +68,7 @@ def test_spectra_match_librosa():
 
     settings = {"n_fft": 1024, "hop_length": 320, "n_mels": 128, "fmin": 40, "fmax": 7800, "htk": True, "norm": None}
     theirs = librosa.feature.melspectrogram(y=np.pad(MUSIC, 352), sr=RATE, center=False, **settings).T
-    assert np.allclose(spectra_of([MUSIC])[: len(theirs)], theirs * 2 / (1024 * 384), rtol=1e-2, atol=1e-12)
+    assert np.allclose(compute_spectra([MUSIC])[: len(theirs)], theirs * 2 / (1024 * 384), rtol=1e-2, atol=1e-12)
 
 
 def test_it_is_small_and_runs_without_pytorch():
@@ -68,7 +76,7 @@ def test_it_is_small_and_runs_without_pytorch():
         "import sys, earmark; earmark.segment([0.0] * 99); sys.exit('torch' in sys.modules or 'numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
-    assert len(model.shipped_graph()) <= 2e6
+    assert len(model.read_shipped_graph()) < 4e6
 
 
 def test_the_demos_test_side_is_held_out_of_training():

@@ -14,10 +14,8 @@ from torch.nn import functional
 from earmark import LAYERS
 from earmark_plugins.neural.spectra import BANDS, FRAMES_PER_STEP
 
-_WIDTH = 96
-_NEARBY_STEPS = 33
-_KERNEL_RMS = 0.125
-"""Where weight decay holds a kernel's size. Under a normalisation, that size sets how fast the kernel learns."""
+WIDTH = 160
+_NEARBY_STEPS = 25
 
 
 class Unit(nn.Module):
@@ -27,25 +25,13 @@ class Unit(nn.Module):
         self, inputs: int, outputs: int, kernel: tuple[int, int], stride: tuple[int, int] = (1, 1), gap: int = 1
     ) -> None:
         super().__init__()
-        padding = (gap * (kernel[0] - 1) // 2, (kernel[1] - 1) // 2)
-        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, padding, (gap, 1), bias=False)
+        time_padding = gap * ((kernel[0] - stride[0] + 1) // 2)
+        band_padding = (kernel[1] - stride[1] + 1) // 2
+        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, (time_padding, band_padding), (gap, 1), bias=False)
         self.norm: nn.Module = nn.BatchNorm2d(outputs)
 
     def forward(self, x: Tensor) -> Tensor:
         return torch.relu_(self.norm(self.conv(x)))
-
-    @torch.no_grad()
-    def unfold(self, inputs: tuple[Tensor]) -> None:
-        """Part a folded convolution into a plain one and a normalisation with the statistics of `inputs`."""
-        assert self.conv.bias is not None
-        deviation, mean = torch.std_mean(self.conv(*inputs), dim=(0, 2, 3))
-        scale = _KERNEL_RMS / self.conv.weight.square().mean(dim=(1, 2, 3)).sqrt()
-        norm = nn.BatchNorm2d(len(mean)).eval()
-        norm.running_mean, norm.running_var = (mean - self.conv.bias) * scale, (deviation * scale) ** 2
-        norm.weight.copy_((norm.running_var + norm.eps).sqrt() / scale)
-        norm.bias.copy_(mean)
-        self.conv.weight.mul_(scale[:, None, None, None])
-        self.conv.bias, self.norm = None, norm
 
 
 class Residual(nn.Module):
@@ -53,8 +39,8 @@ class Residual(nn.Module):
 
     def __init__(self, gap: int) -> None:
         super().__init__()
-        self.look = Unit(_WIDTH, _WIDTH, (3, 1), gap=gap)
-        self.mix = nn.Conv2d(_WIDTH, _WIDTH, 1)
+        self.look = Unit(WIDTH, WIDTH, (3, 1), gap=gap)
+        self.mix = nn.Conv2d(WIDTH, WIDTH, 1)
 
     def forward(self, x: Tensor) -> Tensor:
         return torch.add(x, self.mix(self.look(x)))
@@ -65,8 +51,8 @@ class Surroundings(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.look = Unit(_WIDTH, _WIDTH, (1, 1))
-        self.mix = nn.Conv2d(2 * _WIDTH, _WIDTH, 1)
+        self.look = Unit(WIDTH, WIDTH // 2, (1, 1))
+        self.mix = nn.Conv2d(WIDTH, WIDTH, 1)
 
     def forward(self, x: Tensor) -> Tensor:
         seen = self.look(x)
@@ -75,28 +61,38 @@ class Surroundings(nn.Module):
 
 
 class Network(nn.Module):
-    """Mel power spectra (batch × frames × bands) to logits (batch × steps × layers)."""
+    """Mel power spectra (batch × frames × bands) to logits (batch × steps × classes)."""
 
-    def __init__(self) -> None:
+    def __init__(self, classes: int = len(LAYERS)) -> None:
         super().__init__()
         self.fine = nn.Sequential(
-            Unit(2, 32, (4, 4), (2, 2)), Unit(32, 32, (3, 3), (2, 2)), Unit(32, 48, (3, 3), (2, 2))
+            Unit(2, 48, (6, 8), (4, 4)), Unit(48, 48, (3, 3), (1, 2)), Unit(48, 64, (3, 3), (2, 2))
         )
-        self.again = Unit(48, 48, (3, 3))
-        self.coarse = Unit(48, 64, (3, 3), (1, 2))
-        self.flat = Unit(64 * BANDS // 16, _WIDTH, (1, 1))
-        self.context = nn.Sequential(*map(Residual, (1, 2, 4)), Surroundings(), *map(Residual, (8, 16, 3)))
-        self.last = Unit(_WIDTH, _WIDTH, (1, 1))
-        self.out = nn.Conv2d(_WIDTH, len(LAYERS), 1)
+        self.again = Unit(64, 64, (3, 3))
+        self.coarse = Unit(64, 96, (3, 3), (1, 2))
+        self.flat = Unit(96 * BANDS // 32, WIDTH, (1, 1))
+        self.near = nn.Sequential(Residual(1), Residual(2))
+        self.level = nn.Conv2d(2, WIDTH, 1)
+        self.context = nn.Sequential(Residual(4), Surroundings(), Residual(9), Residual(1))
+        self.last = Unit(WIDTH, WIDTH, (1, 1))
+        self.out = nn.Conv2d(WIDTH, classes, 1)
 
     def forward(self, spectra: Tensor) -> Tensor:
-        x = self.fine(_relative(spectra))
+        return self.decide(*self.describe(spectra))
+
+    def describe(self, spectra: Tensor) -> tuple[Tensor, Tensor]:
+        """What each step sounds like, whatever the gain, and apart from that its level: batch × values × steps × 1."""
+        views, levels = _take_views(spectra)
+        x = self.fine(views)
         x = self.coarse(x + self.again(x))
         x = self.flat(x.permute(0, 2, 3, 1).flatten(2).unsqueeze(2).permute(0, 3, 1, 2))
-        logits: Tensor = self.out(self.last(self.context(x)))
+        return self.near(x), levels
+
+    def decide(self, described: Tensor, levels: Tensor) -> Tensor:
+        logits: Tensor = self.out(self.last(self.context(described + self.level(levels))))
         return logits[..., 0].transpose(1, 2).float()
 
-    def folded(self) -> "Network":
+    def fold(self) -> "Network":
         """A copy whose normalisations are frozen and merged into its convolutions."""
         network = copy.deepcopy(self).eval()
         for unit in network.modules():
@@ -104,30 +100,24 @@ class Network(nn.Module):
                 unit.conv, unit.norm = nn.utils.fuse_conv_bn_eval(unit.conv, unit.norm), nn.Identity()
         return network
 
-    def unfolded(self, spectra: Tensor) -> "Network":
-        """A copy of a folded network that gives the same answers, and can train on audio like `spectra`."""
-        network = copy.deepcopy(self)
-        units = [unit for unit in network.modules() if isinstance(unit, Unit)]
-        hooks = [unit.register_forward_pre_hook(Unit.unfold) for unit in units]
-        with torch.no_grad():
-            network(spectra)
-        for hook in hooks:
-            hook.remove()
-        return network.train()
-
 
 def _nearby_mean(x: Tensor) -> Tensor:
     return functional.avg_pool2d(x, (_NEARBY_STEPS, 1), 1, (_NEARBY_STEPS // 2, 0), count_include_pad=False)
 
 
-def _relative(spectra: Tensor) -> Tensor:
-    """Two views in log power that no gain changes: against the nearby level, and against each band's own."""
+def _take_views(spectra: Tensor) -> tuple[Tensor, Tensor]:
+    """Two views in log power that no gain changes, against the nearby level and against each band's own.
+
+    With them come the log levels of each step and of its surroundings, which tell noise from a recording's floor.
+    """
     steps = spectra.reshape(spectra.shape[0], -1, FRAMES_PER_STEP, BANDS)
-    level = _nearby_mean(steps.mean(dim=(2, 3), keepdim=True).transpose(1, 2)).transpose(1, 2)
-    overall = torch.log(steps / (level + 1e-14) + 1e-6)
+    own = steps.mean(dim=(2, 3), keepdim=True).transpose(1, 2)
+    nearby = _nearby_mean(own)
+    overall = torch.log(steps / (nearby.transpose(1, 2) + 1e-14) + 1e-6)
     usual = _nearby_mean(overall.mean(dim=2, keepdim=True).permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
     views = [view.flatten(1, 2).unsqueeze(1) for view in (overall * 0.25 + 1, (overall - usual) * 0.5)]
-    return torch.cat(views, dim=1)
+    levels = torch.log(torch.cat([own, nearby], dim=1) + 1e-13) * 0.25 + 3
+    return torch.cat(views, dim=1), levels
 
 
 def to_graph(network: Network) -> NDArray[np.uint8]:
@@ -136,7 +126,7 @@ def to_graph(network: Network) -> NDArray[np.uint8]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The newer exporter would need one more package.
         torch.onnx.export(
-            network.folded(),
+            network.fold(),
             (torch.ones(1, 64 * FRAMES_PER_STEP, BANDS),),
             file,  # type: ignore[arg-type]
             dynamo=False,
@@ -150,7 +140,8 @@ def to_graph(network: Network) -> NDArray[np.uint8]:
 
 def from_graph(graph: NDArray[np.uint8]) -> Network:
     """The folded network that `to_graph` wrote."""
-    weights = onnx.load_from_string(graph.tobytes()).graph.initializer
-    network = Network().folded()
-    network.load_state_dict({item.name: torch.tensor(onnx.numpy_helper.to_array(item)) for item in weights})
+    initializers = onnx.load_from_string(graph.tobytes()).graph.initializer
+    weights = {item.name: torch.tensor(onnx.numpy_helper.to_array(item)) for item in initializers}
+    network = Network(len(weights["out.bias"])).fold()
+    network.load_state_dict(weights)
     return network

@@ -1,14 +1,12 @@
 """Muon for the hidden convolutions, which learns more than Adam from the same data, and AdamW for the rest."""
 
 import torch
-from torch import Tensor
-
-from earmark_plugins.neural.training.network import Network
+from torch import Tensor, nn
 
 
 class Optimiser:
-    def __init__(self, network: Network) -> None:
-        self._hidden = [weight for weight in network.parameters() if weight.ndim == 4 and len(weight) > 3]
+    def __init__(self, network: nn.Module) -> None:
+        self._hidden = [weight for weight in network.parameters() if _is_hidden(weight)]
         # PyTorch's Muon takes only matrices, so it is given views of the kernels, which lie channels last.
         self._matrices = [_as_matrix(weight.detach()) for weight in self._hidden]
         others = [weight for weight in network.parameters() if all(weight is not own for own in self._hidden)]
@@ -28,3 +26,8 @@ class Optimiser:
 
 def _as_matrix(kernels: Tensor) -> Tensor:
     return kernels.permute(0, 2, 3, 1).view(len(kernels), -1)
+
+
+def _is_hidden(weight: Tensor) -> bool:
+    """A kernel with more than a few outputs and inputs."""
+    return weight.ndim == 4 and min(len(weight), weight[0].numel()) > 3
