@@ -3,13 +3,13 @@
 from pathlib import Path
 
 import earmark
-from harness import EARMARK, SHARED, Figure, both_ways, clear_cache, mixed, process_seconds
+from harness import EARMARK, SHARED, Figure, both_ways, clear_cache, mix, process_seconds
 
 TABLE = Path(__file__).parents[1] / "campaigns" / "2014-table2.toml"
 
 
 def figures(work):
-    corpus = mixed(work / "corpus", train=14, test=6, minutes=10)
+    corpus = mix(work / "corpus", train=14, test=6, minutes=10)
 
     def cold(*arguments):
         command = [EARMARK, "run", *arguments, "--registry", work / "registry.db"]

@@ -3,10 +3,8 @@
 import numpy as np
 
 import earmark
-from earmark.registry.registry import Registry
-from earmark.registry.run import Run
 from earmark_scorer import read_labels
-from harness import SHARED, both_ways
+from harness import SHARED, both_ways, plant_run
 
 NEWSMIX, OUTPUT = SHARED / "audio" / "newsmix", SHARED / "audio" / "newsmix-outputs" / "tvsm.rttm"
 
@@ -15,15 +13,11 @@ def figures(work):
     corpus, real = earmark.load_corpus(NEWSMIX), read_labels(OUTPUT).timelines
     registry, rng = work / "registry.db", np.random.default_rng(0)
     stored = 0
-    for count, limit in ((20, 0.6), (1000, 3)):
+    for count, limit in ((20, 0.6), (1000, 1)):
         for number in range(stored, count):
             kept = {id_: earmark.Timeline(record for record in one if rng.random() < 0.9) for id_, one in real.items()}
             timings = {"audio_s": 3600, "features_s": rng.random(), "segmentation_s": 1, "peak_mb": 200, "cpu": "one"}
-            Registry(registry).add(
-                Run(corpus.name, corpus.digest, "test", corpus.scoring, f"s{number}", "trained", **timings),
-                corpus,
-                kept,
-            )
+            plant_run(registry, corpus, f"s{number}", kept, **timings)
         stored = count
         for title, (arguments, call) in commands(registry, work).items():
             timing = {"limit": limit} if title == "leaderboard" else {"repeats": 2}

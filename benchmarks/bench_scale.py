@@ -4,12 +4,12 @@ import time
 
 import soundfile
 
-from harness import EARMARK, Figure, mixed, seconds_and_peak_mb
+from harness import EARMARK, Figure, mix, seconds_and_peak_mb
 
 
 def figures(work):
     start = time.perf_counter()
-    corpus = mixed(work / "corpus", train=14, test=6, minutes=60)
+    corpus = mix(work / "corpus", train=14, test=6, minutes=60)
     yield Figure("`corpus mix`, 20 h, from Opus", time.perf_counter() - start)
     yield Figure("`corpus info`, 20 h, cold cache", seconds_and_peak_mb([EARMARK, "corpus", "info", corpus])[0])
 

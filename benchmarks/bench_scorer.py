@@ -33,8 +33,8 @@ def figures(work):
     reference, system, uem = files = pair(work / "usual", 160)
     ours = process_seconds([EARMARK, "score", reference, system, "--uem", uem])
     spyder = [Path(sys.executable).with_name("spyder"), reference, system, "--uem", uem, "--collar", 1]
-    call = wall_seconds(lambda: earmark.score(reference, system, uem=uem).to_json())
-    yield Figure("`score`, 160 h", ours, "s", "spy-der", process_seconds(spyder), speedup=2, call=call)
+    call = wall_seconds(lambda: earmark.score(reference, system, uem=uem).summary())
+    yield Figure("`score`, 160 h", ours, "s", "spy-der", process_seconds(spyder), speedup=3, call=call)
     theirs = process_seconds([sys.executable, "-c", PYANNOTE, *files], repeats=1)
     yield Figure("`score`, 160 h", ours, "s", "pyannote.metrics", theirs, speedup=50)
     yield converting("160 h", reference, table := work / "a.csv")
@@ -47,7 +47,7 @@ def figures(work):
 
 
 def scoring(size, reference, system, uem, limit=None):
-    job = ["score", reference, system, "--uem", uem], lambda: earmark.score(reference, system, uem=uem).to_json()
+    job = ["score", reference, system, "--uem", uem], lambda: earmark.score(reference, system, uem=uem).summary()
     return both_ways(f"`score`, {size}", *job, repeats=2, limit=limit)
 
 

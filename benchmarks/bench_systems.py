@@ -13,7 +13,7 @@ from earmark_plugins.mixtures import kernels
 from earmark_plugins.mixtures.em import em_step
 from earmark_plugins.mixtures.gaussians import Gaussians, new_panels
 from earmark_plugins.mixtures.vectors import WIDTH
-from harness import Figure, cpu_seconds, mixed
+from harness import Figure, cpu_seconds, mix
 
 MINUTES = 20
 
@@ -48,9 +48,12 @@ def transforms(frames, window):
 
 
 def figures(work):
-    corpus = earmark.load_corpus(mixed(work / "corpus", train=7, test=1, minutes=MINUTES))
-    path, examples = corpus.splits["test"][0].path, [one.example() for one in corpus.splits["train"]]
-    keys = earmark.load_plugins().get("segmenter", "bk-primary").value.fit(examples)
+    corpus = earmark.load_corpus(mix(work / "corpus", train=7, test=1, minutes=MINUTES))
+    path, examples = (
+        corpus.splits["test"][0].path,
+        [one.example(earmark.Vocabulary()) for one in corpus.splits["train"]],
+    )
+    keys = earmark.load_plugins().get("segmenter", "bk-primary").value.fit(earmark.Examples(examples))
     assert len(keys.kbm) == 3584
     frames, kbm = earmark.Audio(path).features("lfcc39").values, peers.sklearn_mixture(keys.kbm)
 
@@ -65,7 +68,7 @@ def figures(work):
         lambda: peers.cosine_decisions(peers.sklearn_top(kbm, peers.librosa_mfcc(samples(), 13, 320)), keys.cumulative)
     )
     floor += transforms(len(frames), 320)
-    yield Figure("`bk-primary`, audio to labels", ours, "s/h", "librosa + scikit-learn", theirs, speedup=5, floor=floor)
+    yield Figure("`bk-primary`, audio to labels", ours, "s/h", "librosa + scikit-learn", theirs, speedup=6, floor=floor)
 
     mixture = Gaussians(keys.kbm.means[:512], keys.kbm.variances[:512], np.full(512, -np.log(512), np.float32))
     ours = per_hour(lambda: em_step(mixture, frames, np.float32(1e-3)))

@@ -84,17 +84,42 @@ def clear_cache() -> None:
     shutil.rmtree(os.environ["EARMARK_CACHE"], ignore_errors=True)
 
 
-def mixed(folder: Path, **settings: float) -> Path:
+def mix(folder: Path, **settings: float) -> Path:
     """A corpus of WAV files from the data folder's sources, on a seed that nothing was tuned on."""
     import earmark
 
     return earmark.mix_corpus(SHARED / "audio" / "sources", folder, earmark.Mix(seed=77, **settings))
 
 
-def seconds_and_peak_mb(command: Sequence[object]) -> tuple[float, float]:
+def wall_and_cpu_seconds(command: Sequence[object], **options: Any) -> tuple[float, float]:
+    """Of a whole process and the children that it waited for."""
+    before, start = os.times(), time.perf_counter()
+    subprocess.run([str(part) for part in command], check=True, capture_output=True, **options)
+    after = os.times()
+    return time.perf_counter() - start, sum(after[2:4]) - sum(before[2:4])
+
+
+def plant_run(registry: Path, corpus: Any, name: str, outputs: Any, scores: Any = None, **facts: Any) -> None:
+    """Store these timelines on the test split, as if a system had given them."""
+    from earmark.registry.registry import Registry
+    from earmark.registry.run import Run
+    from earmark_scorer.cases import Case, Given
+    from earmark_scorer.scores import Score
+
+    recordings, scoring = corpus.splits["test"], corpus.scoring
+    score = Score(
+        scoring, [Case(one, Given(outputs[one.id], scores and scores[one.id]), scoring) for one in recordings]
+    )
+    board = corpus.name, corpus.digest, "test", corpus.split_digest("test"), scoring
+    Registry(registry).add(Run(*board, name, "trained", score=score, **facts), recordings)
+
+
+def seconds_and_peak_mb(command: Sequence[object], **options: Any) -> tuple[float, float]:
     """Wall time, and the peak resident memory of a process and all its children together."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([str(part) for part in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = psutil.Popen(
+        [str(part) for part in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
+    )
     while process.poll() is None:
         try:
             peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))

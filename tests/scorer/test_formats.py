@@ -174,3 +174,10 @@ def test_malformed_text_raises_only_the_scorers_error(suffix, parts, at, cut):
                 (read_uem if suffix == ".uem" else read_labels)(path)
             except InputError as error:
                 assert path.name in str(error)
+
+
+@given(st.lists(st.from_regex(r"[0-9]{1,6}(\.[0-9]{0,9})?", fullmatch=True), min_size=1, max_size=5))
+def test_rttm_times_are_the_nearest_floats(times):
+    with tempfile.TemporaryDirectory() as folder:
+        path = write(Path(folder, "a.rttm"), "".join(f"SPEAKER a 1 {time} 1 <NA> <NA> sp <NA>\n" for time in times))
+        assert read_labels(path).timelines["a"].starts.tolist() == list(map(float, times))

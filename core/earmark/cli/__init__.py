@@ -16,14 +16,14 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # nor is there any use in collecting them on the way out
-    from earmark.cli.app import app
+    from earmark.cli.app import make_app
     from earmark_scorer import EarmarkError, InputError
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks ± or a name's letters is no fault
     warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
     try:
-        app(prog_name="earmark")
+        make_app("".join(sys.argv[1:2]))(prog_name="earmark")
     except EarmarkError as error:
         tell(f"Error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)

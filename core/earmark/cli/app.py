@@ -22,6 +22,9 @@ def _name(command: Any) -> str:
     return str(command.info.name if isinstance(command, typer.Typer) else command.__name__)
 
 
+COMMANDS = {_name(command): command for commands in _JOBS.values() for command in commands}
+
+
 class _GroupedByJob(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
@@ -31,23 +34,12 @@ class _GroupedByJob(TyperGroup):
                 formatter.write_dl([(name.ljust(width), self.commands[name].get_short_help_str(80)) for name in names])
 
 
-app = typer.Typer(
-    cls=_GroupedByJob,
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-
-
 def _print_version(asked: bool) -> None:
     if asked:
         print(f"earmark {earmark.__version__}")
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
@@ -56,8 +48,20 @@ def _root(
     """Find the best speech, music and noise segmenter for your audio, then run it."""
 
 
-for command in (command for commands in _JOBS.values() for command in commands):
-    if isinstance(command, typer.Typer):
-        app.add_typer(command)
-    else:
-        app.command()(command)
+def make_app(wanted: str = "") -> typer.Typer:
+    """With only the `wanted` command if there is one of that name, since each takes a millisecond to set up."""
+    app = typer.Typer(
+        cls=_GroupedByJob,
+        callback=_root,
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for command in [COMMANDS[wanted]] if wanted in COMMANDS else COMMANDS.values():
+        if isinstance(command, typer.Typer):
+            app.add_typer(command)
+        else:
+            app.command()(command)
+    return app

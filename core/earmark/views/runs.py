@@ -12,7 +12,7 @@ from earmark.views.board import describe_run, describe_units
 from earmark.views.names import figure, heading, scoring_text
 from earmark.views.score import score_sheets
 from earmark.views.sheets import UNDEFINED, Sheet, clock, rate, small
-from earmark.views.terminal import console
+from earmark.views.terminal import can_draw, find_width
 from earmark_scorer import labels_at
 from earmark_scorer.cases import Case
 from earmark_scorer.scores import Metrics
@@ -70,9 +70,9 @@ def _draw_strips(case: Case) -> Iterator[Sheet]:
     start, end = min((start for start, _ in case.region), default=0), max((end for _, end in case.region), default=0)
     if not layers or end <= start:
         return
-    cells = max(20, console().width - min(10, max(map(len, layers))) - len("  sys  "))
+    cells = max(20, find_width() - min(10, max(map(len, layers))) - len("  sys  "))
     times = start + (np.arange(cells * _SAMPLES_A_CELL) + 0.5) * (end - start) / (cells * _SAMPLES_A_CELL)
-    rows, shades = [], _PLAIN_SHADES if console().options.ascii_only else _SHADES
+    rows, shades = [], _SHADES if can_draw() else _PLAIN_SHADES
     for layer in layers:
         for side, timeline in (("ref", reference), ("sys", output)):
             shares = labels_at(timeline, times, [layer]).reshape(cells, -1).mean(axis=1)

@@ -8,11 +8,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import starmap, zip_longest
 
-from earmark.views.terminal import console, plain
+from earmark.views.terminal import can_draw, console, find_width, plain, print_styled
 from earmark_scorer.formats.text import defuse_formula
 
 UNDEFINED = "-"
 _GAP, _LEAST_TEXT_WIDTH = "  ", 16
+_FIRST_COMBINING = "\u0300"
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -65,37 +66,43 @@ def print_sheets(sheets: Iterable[Sheet]) -> None:
 
 def print_sheet(sheet: Sheet) -> None:
     """Laid out line by line, since rich's own tables take a millisecond for each row."""
-    from rich.cells import cell_len
-    from rich.text import Text
-
-    out, cells = console(), [list(map(plain, row)) for row in (sheet.headers, *sheet.rows)]
-    widths = _fit_widths(
-        [max(map(cell_len, "\n".join(column).split("\n"))) for column in zip(*cells, strict=True)],
-        sheet.text,
-        out.width,
-    )
-
-    def parts(cell: str, width: int) -> list[str]:
-        if cell_len(cell) <= width and "\n" not in cell:
-            return [cell]
-        return [line.plain.rstrip() for line in Text(cell).wrap(out, width, overflow="fold")]
+    room, cells = find_width(), [list(map(plain, row)) for row in (sheet.headers, *sheet.rows)]
+    widths = [max(map(_measure, "\n".join(column).split("\n"))) for column in zip(*cells, strict=True)]
+    widths = _fit_widths(widths, sheet.text, room)
 
     def pad(place: int, cell: str) -> str:
-        room = " " * (widths[place] - cell_len(cell))
-        return cell + room if place in sheet.text else room + cell
+        filler = " " * (widths[place] - _measure(cell))
+        return cell + filler if place in sheet.text else filler + cell
 
-    def lines(row: Sequence[str]) -> str:
-        stacked = zip_longest(*map(parts, row, widths), fillvalue="")
+    def lay_out(row: Sequence[str]) -> str:
+        stacked = zip_longest(*map(_wrap, row, widths), fillvalue="")
         return "\n".join(_GAP.join(starmap(pad, enumerate(line))).rstrip() for line in stacked)
 
-    out.print(plain(sheet.title), style="bold")
+    print_styled("\n".join(_wrap(plain(sheet.title), room)), "bold")
     if any(sheet.headers):
-        out.out(lines(cells[0]), style="bold")
-        out.out(("-" if out.options.ascii_only else "─") * len(_GAP.join(" " * width for width in widths)), style="dim")
+        print_styled(lay_out(cells[0]), "bold")
+        print_styled(("─" if can_draw() else "-") * len(_GAP.join(" " * width for width in widths)), "dim")
     if sheet.rows:
-        print("\n".join(map(lines, cells[1:])))
+        print("\n".join(map(lay_out, cells[1:])))
     for note in sheet.notes:
-        out.print(plain(note), style="dim")
+        print_styled("\n".join(_wrap(plain(note), room)), "dim")
+
+
+def _measure(text: str) -> int:
+    """The terminal's columns that it takes."""
+    if max(text, default="") < _FIRST_COMBINING:
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    if _measure(text) <= width and "\n" not in text:
+        return [text]
+    from rich.text import Text
+
+    return [line.plain.rstrip() for line in Text(text).wrap(console(), width, overflow="fold")]
 
 
 def _fit_widths(widths: list[int], text: Collection[int], room: int) -> list[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -25,6 +26,25 @@ def console(*, stderr: bool = False) -> Console:
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def find_width() -> int:
+    import shutil
+
+    return shutil.get_terminal_size().columns
+
+
+def can_draw() -> bool:
+    """Whether standard output takes line and block characters."""
+    return (sys.stdout.encoding or "utf").lower().startswith("utf")
+
+
+def print_styled(text: str, style: str) -> None:
+    """A pipe takes no style, so it is spared loading rich."""
+    if sys.stdout.isatty() or os.environ.get("FORCE_COLOR"):
+        console().out(text, style=style)
+    else:
+        print(text)
 
 
 def print_json(value: object) -> None:

@@ -11,6 +11,7 @@ from ..timeline import Indices
 from .text import read_text
 
 LONGEST_FIELD = 2000  # bytes
+_MOST_EXACT_DIGITS = 15
 _BLOCK = 1 << 18  # bytes; the arrays made from a block stay in the processor's cache
 
 
@@ -48,6 +49,23 @@ class Fields:
         if lengths.min(initial=width) < width:
             cells.view(np.uint8).reshape(-1, width)[...] *= np.arange(width) < lengths[:, None]
         return cells
+
+
+def read_plain_decimals(cells: NDArray[np.bytes_]) -> NDArray[np.float64] | None:
+    """The values that `float` gives, if every cell is a few digits with at most one point. Otherwise None."""
+    if cells.itemsize > _MOST_EXACT_DIGITS:
+        return None
+    signs = cells.view(np.uint8).reshape(len(cells), cells.itemsize).T.copy()
+    digits, points = signs - np.uint8(ord("0")), signs == ord(".")
+    is_digit = digits < 10
+    if not ((is_digit | points | (signs == 0)).all() and is_digit[0].all() and points.sum(axis=0).max(initial=0) < 2):
+        return None
+    whole, scale, after_point = np.zeros(len(cells)), np.ones(len(cells)), np.zeros(len(cells), np.bool_)
+    for digit, present, point in zip(digits, is_digit, points, strict=True):
+        whole = np.where(present, whole * 10 + digit, whole)
+        scale = np.where(present & after_point, scale * 10, scale)
+        after_point |= point
+    return whole / scale
 
 
 def blocks_of_fields(path: Path) -> Iterator[Fields]:

@@ -17,7 +17,7 @@ from ..labels import Labels, Uem
 from ..regions import Region, merge
 from ..timeline import Indices, Timeline, Times, factorise
 from ..vocabulary import NO_LAYER
-from .fields import Fields, blocks_of_fields
+from .fields import Fields, blocks_of_fields, read_plain_decimals
 from .layout import Layout
 from .records import Column, by_recording, cut_times, locating
 from .text import escape, unescape, write_lines
@@ -68,7 +68,10 @@ def _rows_by_type(fields: Fields) -> tuple[Indices, Indices]:
 
 def _spans(fields: Fields, rows: Indices) -> tuple[Times, Times]:
     with locating(fields.path, fields.lines[rows]):
-        starts, durations = seconds(fields.column(3, rows).tolist(), fields.column(4, rows).tolist())
+        columns = fields.column(3, rows), fields.column(4, rows)
+        starts, durations = map(read_plain_decimals, columns)
+        if starts is None or durations is None:
+            starts, durations = seconds(*(column.tolist() for column in columns))
         return cut_times(starts, ends_after(starts, durations))
 
 

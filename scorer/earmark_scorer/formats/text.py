@@ -26,7 +26,7 @@ def read_text(path: Path) -> str:
     text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if text is None or "\0" in str(text):
         raise at_line(path, 1, "this is not UTF-8, UTF-16 or Windows-1252 text; save the file as UTF-8")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub("\r\n?", "\n", str(text)) if "\r" in str(text) else str(text)
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:

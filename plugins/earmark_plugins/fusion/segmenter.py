@@ -1,4 +1,4 @@
-"""`fusion`: other segmenters' scores, averaged or combined by a model that it learns."""
+"""Other segmenters' scores, averaged or combined by a model that it learns."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import earmark
-from earmark import Audio, Decision, Examples, Frames, InputError, Member, SegmenterNames, Vocabulary, hookimpl
+from earmark import Audio, Decision, Examples, Frames, InputError, Member, SegmenterNames, Vocabulary
 from earmark_plugins.limits import require_within
 
 Floats = NDArray[np.float64]
@@ -157,8 +157,3 @@ def _resample(frames: Frames, times: Floats) -> Floats:
     if not len(frames):
         return np.zeros((len(times), len(frames.names)))
     return np.column_stack([np.interp(times, frames.times, np.nan_to_num(column)) for column in frames.values.T])
-
-
-@hookimpl
-def earmark_segmenters() -> dict[str, object]:
-    return {"fusion": Fusion()}
