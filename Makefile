@@ -13,11 +13,11 @@ test: $(VENV)/with-test
 	$(BIN)/python -m compileall -q core plugins scorer
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
 
-registry: $(VENV)/with-pomegranate
-	$(if $(CORPUS),,$(error Give the corpus folder: make registry CORPUS=path/to/newsmix))
-	$(BIN)/python recipes/publish.py "$(CORPUS)"
+registry: $(VENV)/with-peers $(VENV)/with-yamnet $(VENV)/with-dev
+	$(if $(CORPORA),,$(error Give the corpus folders: make registry CORPORA="path/to/radio path/to/newsmix"))
+	$(BIN)/python recipes/publish.py $(CORPORA)
 
-benchmarks: $(VENV)/with-peers
+benchmarks: $(VENV)/with-peers $(VENV)/with-train
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
 $(BIN)/python:

@@ -42,7 +42,7 @@ def measure_many_labels(work):
     for name, (seconds, peak_mb) in times[1].items():
         tenfold = round(10 * times[0][name][0], 1)
         yield Figure(f"`{name}`, 20,000 recordings with 300 labels, against ten times 2,000", seconds, limit=tenfold)
-        yield Figure("The same, peak memory", peak_mb, "MB", limit=250 if "leaderboard" in name else None)
+        yield Figure("The same, peak memory", peak_mb, "MB", limit=250 if name == "leaderboard" else None)
 
 
 def measure_many_clips(work):

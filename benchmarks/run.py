@@ -5,6 +5,7 @@ import importlib
 import os
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 from harness import Figure
@@ -26,6 +27,7 @@ def main(names: list[str]) -> int:
         sys.exit(f"No benchmark {', '.join(sorted(unknown))}. Choose from: {', '.join(known)}")
     for package in ("core", "plugins", "scorer"):  # as pip does for the peers, and for a wheel
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
+    warnings.simplefilter("ignore")
     missed = False
     print("| Work | Earmark | In Python | Peer | Floor | Target |\n|---|---|---|---|---|---|")
     for name in names or known:

@@ -1,12 +1,13 @@
-"""Refresh the published leaderboard and the README's picture of it: `python recipes/publish.py CORPUS`.
+"""Refresh the published leaderboard and the README's pictures: `python recipes/publish.py CORPUS...`.
 
-It runs campaigns/reference.toml on CORPUS and on the demo's corpus, and submits the outputs in the folder
-CORPUS-outputs. Older runs of the same rows are dropped. Other rows are left alone.
+It runs campaigns/reference.toml on each CORPUS and on the demo's corpus, and submits the outputs in each folder
+CORPUS-outputs. It then replaces registry.db, and draws the first corpus's board.
 """
 
 import io
 import os
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -18,27 +19,52 @@ from rich.console import Console
 from rich.text import Text
 
 import earmark
-from earmark.registry.registry import Registry
 
 ROOT = Path(__file__).resolve().parents[1]
 REGISTRY = ROOT / "registry.db"
-COVERS = {"silero": ["sp"], "tvsm": ["sp", "mu"]}
+CAMPAIGNS = ROOT / "campaigns"
+SUBMITTED = {"efficientat": "sp,mu", "ina": "sp,mu,no", "tvsm": "sp,mu"}
+"""The peers that are not built in, with the layers that each covers."""
+UNTRAINED = ("neural", "silero-vad", "firered", "yamnet")
 
 
-def refresh(corpus: Path) -> None:
+def refresh(corpora: list[Path]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        demo = earmark.demo_campaign(folder).with_name("demo")
-        runs = earmark.run_campaign(
-            earmark.load_campaign(ROOT / "campaigns" / "reference.toml", corpus, demo), REGISTRY
+        draft = Path(folder, "registry.db")
+        for corpus in (*corpora, earmark.demo_campaign(folder).with_name("demo")):
+            systems = None if (corpus / "train").is_dir() else UNTRAINED
+            runs = earmark.run_campaign(
+                earmark.load_campaign(CAMPAIGNS / "reference.toml", corpus, systems=systems), draft
+            )
+            if corpus in corpora:
+                runs += earmark.run_campaign(
+                    earmark.load_campaign(CAMPAIGNS / "fusion.toml", corpus, systems=["fusion"]), draft
+                )
+            if failed := [run for run in runs if run.error]:
+                sys.exit(f"{failed[0].label} failed on {failed[0].corpus}:\n{failed[0].error}")
+            for name, covers in SUBMITTED.items():
+                if (output := corpus.with_name(f"{corpus.name}-outputs") / f"{name}.rttm").exists():
+                    earmark.submit(name, output, corpus, draft, covers=covers)
+        with closing(sqlite3.connect(draft)) as database:
+            database.execute("VACUUM")
+        shutil.copyfile(draft, REGISTRY)
+
+
+def photograph(corpus: str) -> None:
+    """The report's timelines, for the best four systems."""
+    from playwright.sync_api import sync_playwright
+
+    best = [row.label for row in earmark.leaderboards(REGISTRY, corpora=[corpus])[0].rows[:4]]
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        report = earmark.write_report(
+            earmark.leaderboards(REGISTRY, corpora=[corpus], systems=best), Path(folder, "a.html")
         )
-    if failed := [run for run in runs if run.error]:
-        sys.exit(f"{failed[0].label} failed on {failed[0].corpus}:\n{failed[0].error}")
-    for output in sorted(corpus.with_name(f"{corpus.name}-outputs").glob("*.rttm")):
-        runs.append(earmark.submit(output.stem, output, corpus, REGISTRY, covers=COVERS.get(output.stem)))
-    newest, store = {run.row: run.id for run in runs}, Registry(REGISTRY)
-    store.remove([run.id for run in store.runs() if newest.get(run.row, run.id) != run.id])
-    with closing(sqlite3.connect(REGISTRY)) as database:
-        database.execute("VACUUM")
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
+            viewport={"width": 1000, "height": 900}
+        )
+        page.goto(report.as_uri())
+        page.wait_for_selector("main:not([aria-busy])")
+        page.locator("section").last.screenshot(path=ROOT / "docs" / "report.png")
 
 
 def draw(corpus: str) -> None:
@@ -56,5 +82,7 @@ def draw(corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    refresh(Path(sys.argv[1]).resolve())
-    draw(Path(sys.argv[1]).resolve().name)
+    places = [Path(name).resolve() for name in sys.argv[1:]]
+    refresh(places)
+    draw(places[0].name)
+    photograph(places[0].name)

@@ -1,19 +1,17 @@
-"""Silero VAD as an Earmark segmenter: a pretrained model, run by onnxruntime, that covers speech alone."""
+"""Wrapping another maker's model as a segmenter: Silero VAD, run by onnxruntime, which covers speech alone."""
 
 from dataclasses import dataclass
-from functools import cache
 from importlib.metadata import distribution
 from typing import ClassVar
 
 import numpy as np
 
-from earmark import SAMPLE_RATE, Frames, hookimpl, threads, to_timeline
+from earmark import SAMPLE_RATE, Decision, Frames, hookimpl, threads
 
 HOP, LOOK_BACK = 512, 64  # samples that the model takes at each step
 
 
-@cache
-def session():
+def open_model():
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -23,35 +21,24 @@ def session():
     return onnxruntime.InferenceSession(str(model), options)
 
 
-def steps(audio):
-    """Batches of model inputs, streamed. Zeros fill up the last step."""
-    held = np.zeros(LOOK_BACK, np.float32)
-    for block in audio.blocks():
-        held = np.concatenate([held, block])
-        if count := (len(held) - LOOK_BACK) // HOP:
-            yield np.lib.stride_tricks.sliding_window_view(held, LOOK_BACK + HOP)[::HOP].copy()
-            held = held[count * HOP :]
-    if len(held) > LOOK_BACK:
-        yield np.pad(held, (0, LOOK_BACK + HOP - len(held)))[None]
-
-
 @dataclass(frozen=True)
 class Silero:
     """Silero VAD. Smoothing bridges the pauses that broadcast references count as speech."""
 
-    threshold: float = 0.3
-    smooth_s: float = 2.0
     layers: ClassVar[tuple[str, ...]] = ("sp",)
+    decision: ClassVar[Decision] = Decision(threshold=0.3, smooth_s=2.0)
 
-    def segment(self, audio):
-        scores, h, c = [np.zeros(0)], *np.zeros((2, 1, 1, 128), np.float32)
-        for batch in steps(audio):
-            speech, h, c = session().run(None, {"input": batch, "h": h, "c": c})
+    def scores(self, audio):
+        samples = audio.samples()
+        padded = np.pad(samples, (LOOK_BACK, -len(samples) % HOP))
+        steps = np.lib.stride_tricks.sliding_window_view(padded, LOOK_BACK + HOP)[::HOP]
+        model, scores, (h, c) = open_model(), [], np.zeros((2, 1, 1, 128), np.float32)
+        for first in range(0, len(steps), 256):
+            speech, h, c = model.run(None, {"input": steps[first : first + 256].copy(), "h": h, "c": c})
             scores.append(speech)
-        frames = Frames(np.concatenate(scores), HOP / SAMPLE_RATE)
-        return to_timeline(frames, audio.duration, layers=self.layers, threshold=self.threshold, smooth_s=self.smooth_s)
+        return Frames(np.concatenate(scores), HOP / SAMPLE_RATE)
 
 
 @hookimpl
 def earmark_segmenters():
-    return {"silero-vad": Silero()}
+    return {"my-silero": Silero()}

@@ -1,9 +1,10 @@
 """The rules of one scoring, and the seconds that it counts. Plain Python, so stored tallies load quickly."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import fsum, inf
 from typing import Any, NamedTuple
 
@@ -192,8 +193,14 @@ class Tally:
 
     @classmethod
     def from_json(cls, value: Mapping[str, Any], layers: tuple[str, ...] | None = None) -> "Tally":
-        seconds = {(frozenset(due), frozenset(given)): float(time) for due, given, time in value["seconds"]}
+        seconds = {(_share_set(*due), _share_set(*given)): float(time) for due, given, time in value["seconds"]}
         return cls(seconds, value["collar_seconds"], layers)
+
+
+@lru_cache(maxsize=1 << 17)
+def _share_set(*labels: str) -> LabelSet:
+    """One object for each set, since stored tallies repeat the same few very often."""
+    return frozenset(map(sys.intern, labels))
 
 
 def error_times(tally: Tally) -> ErrorTimes:

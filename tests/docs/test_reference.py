@@ -3,10 +3,12 @@
 import re
 
 import pytest
+from typer.main import get_command
 
 import earmark
 import earmark_scorer
-from earmark.cli.app import app, corpus
+from earmark.cli.app import COMMANDS, make_app
+from earmark.cli.corpora import corpus
 from earmark.plugins import hooks
 from support import ROOT
 
@@ -20,9 +22,15 @@ def missing(names, *pages):
 
 
 def test_every_command_is_documented():
-    names = [f"earmark {one.callback.__name__}" for one in app.registered_commands]
+    names = [f"earmark {name}" for name in COMMANDS]
     names += [f"earmark corpus {one.callback.__name__}" for one in corpus.registered_commands]
     assert len(names) > 15 and not missing(names, "commands.md")
+
+
+def test_every_option_is_documented():
+    commands = get_command(make_app()).commands
+    options = {one.opts[0] for command in commands.values() for one in command.params if one.opts[0].startswith("--")}
+    assert len(options) > 50 and [name for name in options if not re.search(rf"{name}\b", "".join(TEXT.values()))] == []
 
 
 def test_every_hook_and_check_is_documented():
@@ -40,8 +48,10 @@ def test_every_public_name_is_documented():
 def test_every_built_in_plugin_and_parameter_is_documented():
     for row in earmark.list_plugins():
         if row["origin"] == "earmark":
-            page = {"metric": "metrics.md", "format": "corpora.md"}.get(row["kind"], "systems.md")
-            assert not missing([row["name"], *(row["parameters"] if row["kind"] == "segmenter" else ())], page)
+            page = {"metric": "metrics.md", "format": "formats.md"}.get(row["kind"], "systems.md")
+            assert not missing(
+                [row["name"], *(row["parameters"] if row["kind"] == "segmenter" else ())], page, "neural.md"
+            )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -168,6 +168,8 @@ class _Scheduler:
             future.cancel()
         if not work.complete:
             self._submit(work, work.start(self._threads, batched=self.batched))
+        if not self._waiting:
+            self.pool.rest()  # Their memory is free for scoring.
         for trial in self._trials[work]:
             if trial.complete and trial not in self._runs:
                 self._runs[trial] = run = self.registry.add(trial.make_run(), trial.ground.recordings)

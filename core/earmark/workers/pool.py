@@ -81,12 +81,13 @@ class Workers:
 class Pool(NamedTuple):
     """The one interface to this machine and to a cluster. `share(n)` is the threads for each of n trainings.
 
-    `watch()` is called while nothing finishes, and can tell the user why.
+    `watch()` is called while nothing finishes, and can tell the user why. `rest()` ends the idle workers.
     """
 
     submit: Callable[[Task], Future[Outcome]]
     share: Callable[[int], int]
     watch: Callable[[], None] = lambda: None
+    rest: Callable[[], None] = lambda: None
 
 
 def make_batches(items: Sequence[Item], cost: Callable[[Item], float], most_cost: float) -> list[list[Item]]:
@@ -120,8 +121,11 @@ def local_pool(jobs: int | None, limits: Limits) -> Iterator[Pool]:
         finally:
             free_cores.release(task.threads)
 
+    def share(trainings: int) -> int:
+        return thread_cap(cores() // min(jobs, max(trainings, 1)))
+
     try:
-        yield Pool(lambda task: threads.submit(run, task), lambda n: thread_cap(cores() // min(jobs, max(n, 1))))
+        yield Pool(lambda task: threads.submit(run, task), share, rest=workers.stop_idle)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         workers.close()
