@@ -1,5 +1,6 @@
 """What a metric is given: for each recording, the reference, a system's output and the region to score."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -116,17 +117,23 @@ class Cases:
         return {value: self.part(self.cases[place] for place in places) for value, places in groups.items()}
 
 
-def check_tag(truths: Iterable[Truth], tag: str) -> None:
+def fold(text: str) -> str:
+    """The same for texts that differ only in letter case, or in how their letters are composed."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def find_tag(truths: Iterable[Truth], wanted: str) -> str:
+    """The tag of this name, in any letter case."""
     known = list(dict.fromkeys(name for truth in truths for name in truth.tags))
-    if tag not in known:
-        choice = f"Choose from: {', '.join(known)}" if known else "Name a table of them as `tags` in corpus.toml"
-        raise InputError(f"The recordings have no tag {quote(tag)}. {choice}")
+    if found := [name for name in known if name == wanted] or [name for name in known if fold(name) == fold(wanted)]:
+        return found[0]
+    choice = f"Choose from: {', '.join(known)}" if known else "Name a table of them as `tags` in corpus.toml"
+    raise InputError(f"The recordings have no tag {quote(wanted)}. {choice}")
 
 
 def group_by_tag(truths: list[Truth], tag: str) -> dict[str, list[int]]:
     """The places of the recordings with each value. Those that lack the tag have the empty value."""
-    check_tag(truths, tag)
-    groups = defaultdict(list)
+    tag, groups = find_tag(truths, tag), defaultdict(list)
     for place, truth in enumerate(truths):
         groups[truth.tags.get(tag, "")].append(place)
     return dict(sorted(groups.items()))
@@ -141,10 +148,10 @@ def select_by_tags(truths: list[Truth], where: Where) -> list[int]:
     kept = set(range(len(truths)))
     for tag, wanted in where.items():
         groups = group_by_tag(truths, tag)
-        values = [wanted] if isinstance(wanted, str) else list(wanted)
-        if unknown := [value for value in values if value not in groups]:
+        values = [fold(str(value)) for value in ([wanted] if isinstance(wanted, str | int) else wanted)]
+        if unknown := sorted(set(values) - set(map(fold, groups))):
             raise InputError(f"No recording has {tag}={unknown[0]}. Its values are {some(groups, 12)}")
-        kept &= {place for value in values for place in groups[value]}
+        kept &= {place for value, places in groups.items() if fold(value) in values for place in places}
     if not kept:
         raise InputError(f"No recording has all the given values of {' and '.join(where)}")
     return sorted(kept)

@@ -86,9 +86,16 @@ def test_scikit_learn_agrees_on_time_and_on_curves(seed):
 
 
 def test_scores_are_read_from_a_table():
-    table = write("a.csv", "time,speech\n0.5,0.9\n1.5,0.8\n2.5,0.1\n3.5,0.85\n")
+    table = write("a.csv", "Time;speech;notes\n0,5;0,9;fine\n1,5;0,8;odd\n2,5;0,1;fine\n3,5;0,85;fine\n")
     found = score({"a": Timeline([(0, 2, "sp"), (2, 4, "")])}, {"a": Timeline()}, scores=table, collar_s=0)
     assert found.value("auc") == 75
+
+
+def test_tags_are_the_same_in_any_letter_case():
+    sides = dict.fromkeys("abc", Timeline([(0, 9, "sp")]))
+    found = score(sides, sides, tags=write("tags.csv", "ID,GENRE\na,Café\nb,CAFE\u0301\nc,news\n"))
+    assert {value: len(part.cases) for value, part in found.groups("genre").items()} == {"Café": 2, "news": 1}
+    assert list(found.where({"Genre": "NEWS"}).tallies) == ["c"]
 
 
 def test_a_wrong_metric_lists_the_right_ones():

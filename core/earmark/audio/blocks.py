@@ -92,9 +92,10 @@ def as_block(samples: object, rate: int, name: str, *, turn: bool = True) -> Blo
         array = array.T
     if array.shape[1] > _MOST_CHANNELS:
         raise InputError(f"{name}: an array of shape {array.shape} has over {_MOST_CHANNELS} channels")
-    kind, full_scale = array.dtype.kind, np.float32(2 ** (8 * array.itemsize - 1))
-    if kind == "i":
-        array = array / full_scale
-    elif kind == "u":
-        array = array / full_scale - 1
-    return Block(int(rate), array.astype(np.float32, copy=False))
+    kind, step = array.dtype.kind, np.float32(2.0 ** (1 - 8 * array.itemsize))
+    array = array.astype(np.float32, copy=False)
+    if kind != "f":
+        array *= step
+    if kind == "u":
+        array -= 1
+    return Block(int(rate), array)

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any, cast
 
 import av
-import numpy as np
 from av.container import InputContainer
 
 from earmark.audio import ogg
-from earmark.audio.blocks import Block, Notes, describe_cut, fill_gap
+from earmark.audio.blocks import Block, Notes, as_block, describe_cut, fill_gap
 from earmark.audio.clock import Clock
 from earmark.audio.streams import Packet, choose_streams, follow_stream, merge_tracks
 from earmark_scorer import InputError
@@ -24,6 +23,7 @@ _BUFFER_BYTES = 1 << 16
 _SURE_PROBE_SCORE = 25
 _SLACK_S = 0.5
 _MOST_FAILED_READS = 100
+_MOST_PLANES = 7  # PyAV mishandles frames with more.
 
 
 @contextmanager
@@ -160,11 +160,10 @@ def _drain(queue: av.AudioFifo) -> Iterator[Block]:
     if not queue.samples or (frame := queue.read()) is None:
         return
     channels = frame.layout.nb_channels
-    if frame.format.name == "fltp" and channels <= 2:  # PyAV mishandles frames of over 7 planes.
-        yield Block(frame.rate, np.asarray(frame.to_ndarray(), np.float32).T)
-        return
-    for packed in av.AudioResampler(format="flt").resample(frame):
-        yield Block(frame.rate, np.asarray(packed.to_ndarray(), np.float32).reshape(-1, channels))
+    if channels > _MOST_PLANES or frame.format.bits > 32:
+        [frame] = av.AudioResampler(format="flt").resample(frame)
+    samples = frame.to_ndarray()
+    yield as_block(samples.T if frame.format.is_planar else samples.reshape(-1, channels), frame.rate, "", turn=False)
 
 
 def has_audio(path: Path) -> bool:

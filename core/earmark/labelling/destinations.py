@@ -113,7 +113,7 @@ class OneFile:
 
     def __post_init__(self) -> None:
         if len(self.items) > 1:  # So that a format for one recording is refused before the work.
-            check_format(self.format, dict.fromkeys((item.id for item in self.items[:2]), Timeline()), self.out)
+            check_format(self.format, dict.fromkeys((item.id for item in self.items), Timeline()), self.out)
         if not self.out.exists() or not self.out.stat().st_size:
             return
         self._edited = find_receipt(self.out) is None

@@ -109,10 +109,8 @@ def score_rows(score: Score, metrics: Metrics, *, by: str | None = None) -> list
         }
     else:
         each = score.recordings(metrics)
-    rows: list[dict[str, object]] = [
-        {"recording": case.truth.id, **({by: case.truth.tags.get(by, "")} if by else {}), **each[case.truth.id]}
-        for case in score.cases
-    ]
-    if by is not None:
-        rows += [{"recording": "", by: value, **flatten(part)} for value, part in score.groups(by).items()]
+    groups = score.groups(by) if by else {}
+    tags = {case.truth.id: {str(by): value} for value, part in groups.items() for case in part.cases}
+    rows: list[dict[str, object]] = [{"recording": id_, **tags.get(id_, {}), **own} for id_, own in each.items()]
+    rows += [{"recording": "", str(by): value, **flatten(part)} for value, part in groups.items()]
     return [*rows, {"recording": "", **flatten(score)}]

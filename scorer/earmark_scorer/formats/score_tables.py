@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -102,6 +103,7 @@ def _read_columns(header: Sequence[str], columns: Sequence[Sequence[Any]], id_: 
         _ROLES[name.lower()]: column for name, column in zip(header, columns, strict=True) if name.lower() in _ROLES
     }
     classes = {name: column for name, column in zip(header, columns, strict=True) if name.lower() not in _ROLES}
+    classes = {name: column for name, column in classes.items() if not _holds_notes(column)}
     timing = ["time"] if "time" in roles else ["start", "end"]
     if not classes or not roles.keys() >= set(timing):
         raise InputError("a table of scores has the column time, or onset and offset, and a column for each class")
@@ -117,7 +119,14 @@ def _read_columns(header: Sequence[str], columns: Sequence[Sequence[Any]], id_: 
     return {own: _regularise(times[:, rows], values[rows], names) for own, rows in zip(ids, groups, strict=False)}
 
 
+def _holds_notes(cells: Sequence[Any]) -> bool:
+    return len(cells) > 0 and all(isinstance(cell, str) and not any(map(str.isdigit, cell)) for cell in cells)
+
+
 def _read_numbers(cells: Sequence[Any]) -> np.ndarray:
+    with suppress(TypeError, ValueError):
+        if not np.isnan(plain := np.fromiter(map(float, cells), np.float32, len(cells))).any():
+            return plain
     numbers = np.empty(len(cells), np.float32)
     for index, cell in enumerate(cells):
         try:

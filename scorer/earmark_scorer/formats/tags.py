@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from ..cases import fold
 from ..errors import InputError, at_line, quote, some, warn
 from ..ids import match_ids
 from .rows import read_cells
@@ -12,7 +13,7 @@ Tags = dict[str, dict[str, str]]
 
 
 def read_tags(path: Path) -> Tags:
-    """Each recording's value of each tag. The header names the tags."""
+    """Each recording's value of each tag. The header names the tags. A value keeps its first letter case."""
     rows = read_cells(path)
     if not rows or len(rows[0][1]) < 2:
         raise at_line(path, 1, "a table of tags needs a header, a column of recording ids and a column for each tag")
@@ -21,11 +22,14 @@ def read_tags(path: Path) -> Tags:
     if len(set(names)) < len(names) or "" in names:
         raise at_line(path, first_line, "each tag needs a name of its own in the header")
     tags: Tags = {}
+    spellings: dict[tuple[str, str], str] = {}
     for line, row in body:
         if len(row) > len(header):
             raise at_line(path, line, f"expected {len(header)} cells and found {len(row)}")
         id_, *values = map(restore_formula, row + [""] * (len(header) - len(row)))
-        own = dict(zip(names, values, strict=True))
+        own = {
+            name: spellings.setdefault((name, fold(value)), value) for name, value in zip(names, values, strict=True)
+        }
         if row != header and tags.setdefault(id_, own) != own:
             raise at_line(path, line, f"{quote(id_)} is listed again, with other tags")
     return tags
