@@ -21,7 +21,7 @@ from earmark import (
     summarise,
 )
 from earmark_scorer import read_labels, tally, write_labels
-from support import RATE, SHARED, cli, correct_clips, demo_sound, rows_of, write, write_audio
+from support import RATE, SHARED, cli, correct_clips, demo_sound, rows_of, write, write_audio, write_plugin
 
 SPEECH, MUSIC = demo_sound("speech", "asterisk-carlo", 10), demo_sound("music", "kalsan", 10)
 
@@ -66,8 +66,20 @@ def test_one_file_holds_all_the_recordings():
 
 @pytest.mark.parametrize("format", ["audacity", "textgrid", "elan"])
 def test_picked_clips_are_a_corpus(format):
-    samples = np.r_[SPEECH, MUSIC, SPEECH + 0.03 * MUSIC, MUSIC, SPEECH]
-    clips = pick_clips(write_audio("a.wav", samples), out="c", minutes=0.1, random_minutes=0.1, format=format, seed=1)
+    write_audio("a.wav", np.r_[SPEECH, MUSIC, SPEECH, MUSIC, SPEECH])
+    write_plugin("""
+        @dataclass(frozen=True)
+        class Unsure:
+            def scores(self, audio):
+                values = np.full((round(audio.duration), 3), [0.95, 0.05, 0.05], np.float32)
+                values[22:28, 1] = 0.45
+                return Frames(values, 1.0, ("sp", "mu", "no"))
+        @hookimpl
+        def earmark_segmenters():
+            return {"unsure": Unsure()}
+    """)
+    choice = {"system": "unsure", "plugins": ["plugin.py"]}
+    clips = pick_clips("a.wav", out="c", minutes=0.1, random_minutes=0.1, format=format, seed=1, **choice)
     with pytest.warns(EarmarkWarning, match="still the model's drafts"):
         corpus = load_corpus("c")
     for clip in clips:

@@ -141,6 +141,7 @@ def layer_scores(
     *,
     system: str | None = None,
     model: AnyPath | None = None,
+    settings: Mapping[str, Any] | None = None,
     plugins: Iterable[AnyPath] = (),
     stream: int | str | None = None,
     channel: int | str | None = None,
@@ -151,7 +152,7 @@ def layer_scores(
     >>> scores.names, scores.values.shape
     (('sp', 'mu', 'no'), (300, 3))
     """
-    labeller = Labeller(Choice(system, model, None, tuple(plugins)))
+    labeller = Labeller(Choice(system, model, settings, tuple(plugins)))
     labeller.require_scores()
     scores = labeller.label(_as_audio(audio, rate, Tracks.parse(stream, channel)), with_scores=True).scores
     if scores is None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 import earmark
 from earmark import Audio, Decision, Examples, Frames, InputError, Member, SegmenterNames, Vocabulary
+from earmark_plugins.fusion.weights import USUAL_WEIGHTS, check_weights, weigh_layers
 from earmark_plugins.limits import require_within
 
 Floats = NDArray[np.float64]
@@ -30,7 +31,7 @@ class Fusion:
 
     members: SegmenterNames = ("neural", "firered", "yamnet")
     method: Literal["mean", "learn"] = "mean"
-    weights: tuple[float, ...] = ()
+    weights: tuple[str, ...] = USUAL_WEIGHTS
     folds: int = 3
     opt_in: ClassVar[bool] = True
     decision: ClassVar[Decision] = _DECISION
@@ -39,8 +40,7 @@ class Fusion:
         require_within(self, folds=(2, 20))
         if not self.members:
             raise InputError("members must name at least one segmenter")
-        if self.weights and (len(self.weights) != len(self.members) or not all(one > 0 for one in self.weights)):
-            raise InputError(f"weights needs a number above 0 for each of the {len(self.members)} members")
+        check_weights(self.weights, self.members)
 
     @property
     def needs_training(self) -> bool:
@@ -72,7 +72,7 @@ class Fusion:
 @dataclass(frozen=True)
 class MeanFusion:
     members: tuple[Member, ...]
-    weights: tuple[float, ...]
+    weights: tuple[str, ...]
     decision: ClassVar[Decision] = _DECISION
 
     def scores(self, audio: Audio) -> Frames:
@@ -80,13 +80,15 @@ class MeanFusion:
         names = tuple(dict.fromkeys(name for frames in given for name in frames.names))
         times = _list_times(audio)
         sums, weights = np.zeros((len(times), len(names))), np.zeros(len(names))
-        for member, frames, weight in zip(self.members, given, self.weights or [1.0] * len(given), strict=True):
+        for member, frames in zip(self.members, given, strict=True):
             if not _are_probabilities(frames):
                 raise InputError(f"The scores of {member.name} do not lie from 0 to 1; set method=learn to use them")
             columns = [names.index(name) for name in frames.names]
-            sums[:, columns] += weight * _resample(frames, times)
-            weights[columns] += weight
-        return Frames((sums / weights).astype(np.float32), _HOP_S, names)
+            own = weigh_layers(self.weights, member.name, frames.names)
+            sums[:, columns] += own * _resample(frames, times)
+            weights[columns] += own
+        means = np.divide(sums, weights, out=sums, where=weights > 0)
+        return Frames(means.astype(np.float32), _HOP_S, names)
 
 
 @dataclass(frozen=True, eq=False)

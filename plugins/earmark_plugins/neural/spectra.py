@@ -15,7 +15,7 @@ from earmark_plugins.framing import Floats, Framing
 BANDS, WINDOW, HOP, FRAMES_PER_STEP = 128, 1024, 320, 8
 STEP_S = FRAMES_PER_STEP * HOP / SAMPLE_RATE
 _LOWEST_HZ, _HIGHEST_HZ = 40, 7800
-_BATCH = 128  # Frames transform at once: few enough to stay in the processor's cache.
+_BATCH = 256  # Frames transform at once: few enough to stay in the processor's cache.
 _FRAMING = Framing.centred(WINDOW, HOP, FRAMES_PER_STEP)
 
 
@@ -34,10 +34,13 @@ def filters() -> Floats:
 
 @functools.cache
 def _filter_blocks() -> list[tuple[slice, Floats]]:
-    """Each quarter of the bands, with only the bins that it covers, which saves two thirds of the product."""
-    quarters = np.hsplit(filters(), 4)
-    covered = [slice(bins[0], bins[-1] + 1) for bins in (np.flatnonzero(one.any(axis=1)) for one in quarters)]
-    return [(bins, one[bins].copy()) for bins, one in zip(covered, quarters, strict=True)]
+    """The bands in blocks of eight, each with only the bins that it covers, which saves most of the product.
+
+    A bin has two rows, so that the product also adds the squares of its real and imaginary parts.
+    """
+    blocks = np.hsplit(filters().repeat(2, axis=0), BANDS // 8)
+    covered = [slice(rows[0], rows[-1] + 1) for rows in (np.flatnonzero(one.any(axis=1)) for one in blocks)]
+    return [(rows, one[rows].copy()) for rows, one in zip(covered, blocks, strict=True)]
 
 
 @functools.cache
@@ -54,8 +57,7 @@ def transform(samples: Floats) -> NDArray[np.complex64]:
 def _compute_mel_power(samples: Floats) -> Floats:
     parts = transform(samples).view(np.float32)
     np.square(parts, out=parts)
-    power = parts[:, ::2] + parts[:, 1::2]
-    return np.hstack([power[:, bins] @ weights for bins, weights in _filter_blocks()])
+    return np.hstack([parts[:, rows] @ weights for rows, weights in _filter_blocks()])
 
 
 def stream_spectra(blocks: Iterable[Floats]) -> Iterator[Floats]:
