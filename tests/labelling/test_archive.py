@@ -66,7 +66,7 @@ def test_one_file_holds_all_the_recordings():
 
 @pytest.mark.parametrize("format", ["audacity", "textgrid", "elan"])
 def test_picked_clips_are_a_corpus(format):
-    write_audio("a.wav", np.r_[SPEECH, MUSIC, SPEECH, MUSIC, SPEECH])
+    write_audio("a.wav", np.r_[SPEECH, MUSIC, SPEECH[::-1], MUSIC[::-1], SPEECH / 2])
     write_plugin("""
         @dataclass(frozen=True)
         class Unsure:
@@ -88,6 +88,15 @@ def test_picked_clips_are_a_corpus(format):
     assert [(clip.split, clip.start) for clip in clips][1] == ("train", 20) and clips[0].start != 20
     with pytest.raises(InputError, match="may hold corrections"):
         pick_clips("a.wav", out="c")
+
+
+@pytest.mark.filterwarnings("ignore::earmark.EarmarkWarning")
+def test_a_repeat_of_the_random_sample_is_not_picked_to_learn_from():
+    for name in "ab":
+        write_audio(f"archive/{name}.wav", np.r_[SPEECH, MUSIC])
+    clips = pick_clips("archive", out="c", minutes=9, random_minutes=0.1)
+    assert sorted(clip.start for clip in clips) == [0, 10]
+    assert {split: len(load_corpus("c").splits[split]) for split in ("test", "train")} == {"test": 1, "train": 1}
 
 
 @pytest.mark.shared

@@ -13,7 +13,7 @@ from examples import blocks, follow, shell
 from support import DEMO_AUDIO, ROOT
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("install")]
-UV = [sys.executable, "-m", "uv", "--quiet", "--native-tls"]
+UV = [sys.executable, "-m", "uv", "--quiet"]
 
 
 @pytest.fixture(scope="module")

@@ -1,57 +1,25 @@
 """Picking clips for a person to correct: the least certain ones to learn from, and a random sample to measure on."""
 
-import csv
-import json
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import soundfile
 
-from earmark.audio.blocks import SAMPLE_RATE, Tracks
-from earmark.audio.sources import FileSource
-from earmark.corpus.corpus import SOURCE_TAG
-from earmark.corpus.doubts import DRAFTS
-from earmark.files import AnyPath, digest_of
+from earmark.audio.blocks import Tracks
+from earmark.files import AnyPath
+from earmark.labelling.clips import Clip, remove_repeats, write_corpus, write_sounds
 from earmark.labelling.inputs import Item, find_media
 from earmark.labelling.jobs import Order, label_items
 from earmark.labelling.labeller import Choice, Labelled, Labeller
 from earmark.progress import Progress, no_progress
-from earmark.running.audio import Audio
-from earmark_scorer import FORMATS, Format, InputError, Timeline
+from earmark_scorer import InputError, Timeline
 from earmark_scorer.errors import warn
-from earmark_scorer.files import file_stem
-from earmark_scorer.formats.elan import write_elan
-from earmark_scorer.formats.text import defuse_formula
-from earmark_scorer.labels import extend
-from earmark_scorer.timeline import clip, rename, shift
-from earmark_scorer.vocabulary import PLAIN_NAMES, is_default
 
 _HARD_SHARE, _MOST_HARD_MINUTES = 0.2, 30.0
 _RANDOM_SHARE, _MOST_RANDOM_MINUTES = 0.1, 15.0
 _CLIP_S = (2.0, 600.0)
-
-
-@dataclass(frozen=True)
-class Clip:
-    """`split` is `train` for one that was picked for its `doubt`, and `test` for one that was drawn at random."""
-
-    item: Item
-    start: float
-    end: float
-    doubt: float
-    split: str = ""
-
-    @property
-    def name(self) -> str:
-        return f"{file_stem(self.item.id).replace('%2F', '_')}_{int(self.start):05}"
-
-    def to_json(self) -> dict[str, Any]:
-        times = {"start": self.start, "end": self.end}
-        return {"clip": self.name, "split": self.split, "source": self.item.id, **times, "doubt": round(self.doubt, 4)}
 
 
 def pick_clips(
@@ -104,7 +72,11 @@ def pick_clips(
     if not clips:
         raise InputError(f"{', '.join(map(str, paths))}: there is no audio to pick from")
     chosen = _choose(sorted(clips, key=lambda one: (one.item.id, one.start)), minutes, random_minutes, seed)
-    _write_corpus(out, chosen, drafts, order.tracks, writer, labeller.layers, progress)
+    if not chosen:
+        raise InputError("No clip was asked for")
+    sources = write_sounds(out, chosen, order.tracks, progress)
+    chosen = remove_repeats(out, chosen)
+    write_corpus(out, chosen, sources, drafts, writer, labeller.layers)
     return chosen
 
 
@@ -144,56 +116,3 @@ def _choose(clips: Sequence[Clip], minutes: float | None, random_minutes: float 
 def _take(clips: Sequence[Clip], minutes: float) -> list[Clip]:
     before = np.cumsum([0, *(one.end - one.start for one in clips)])[:-1]
     return list(clips[: int(np.searchsorted(before, 60 * minutes - 1e-6))])
-
-
-def _write_corpus(
-    out: Path,
-    clips: Sequence[Clip],
-    drafts: Mapping[Item, Timeline],
-    tracks: Tracks,
-    writer: Format,
-    layers: Sequence[str],
-    progress: Progress,
-) -> None:
-    by_item = defaultdict(list)
-    for one in sorted(clips, key=lambda one: one.start):
-        by_item[one.item].append(one)
-    rows, digests = [], []
-    for done, (item, own) in enumerate(by_item.items()):
-        progress("Writing clips", done, len(by_item))
-        source = FileSource(item.path, tracks)
-        samples = Audio(source, keep=[(one.start, one.end) for one in own]).samples()
-        lengths = [round(one.end * SAMPLE_RATE) - round(one.start * SAMPLE_RATE) for one in own]
-        source_digest = source.compute_digest()
-        for one, sound in zip(own, np.split(samples, np.cumsum(lengths)[:-1]), strict=True):
-            wav = out / one.split / f"{one.name}.wav"
-            wav.parent.mkdir(parents=True, exist_ok=True)
-            soundfile.write(wav, sound.clip(-1, 1), SAMPLE_RATE, "PCM_16")
-            digests.append(digest_of(_write_draft(wav, one, drafts[item], writer)))
-            rows.append(one.to_json() | {SOURCE_TAG: source_digest})
-    if not rows:
-        raise InputError("No clip was asked for")
-    with (out / "clips.csv").open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file, lineterminator="\n")
-        table.writerow(rows[0])
-        table.writerows([defuse_formula(str(cell)) for cell in row.values()] for row in rows)
-    own_layers = (
-        "" if is_default(layers) and len(layers) == len(PLAIN_NAMES) else f"layers = {json.dumps(list(layers))}\n"
-    )
-    (out / "corpus.toml").write_text(f'{own_layers}tags = "clips.csv"\n', "utf-8")
-    (out / DRAFTS).parent.mkdir()
-    (out / DRAFTS).write_text(json.dumps(sorted(digests)), "utf-8")
-
-
-def _write_draft(wav: Path, one: Clip, timeline: Timeline, writer: Format) -> Path:
-    draft = shift(clip(timeline, [(one.start, one.end)]), -one.start)
-    if writer is FORMATS["audacity"]:
-        draft = rename(draft, PLAIN_NAMES)
-    if getattr(writer, "states_length", False):
-        draft = extend(draft, round(one.end - one.start, 6))
-    file = wav.with_suffix(writer.suffixes[0])
-    if writer is FORMATS["elan"]:
-        write_elan(file, {one.name: draft}, wav)
-    else:
-        writer.write(file, {one.name: draft})
-    return file
