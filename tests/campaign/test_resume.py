@@ -64,6 +64,7 @@ def wait_for(condition, process):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 def test_one_job_and_two_give_the_same_scores(campaign):
     assert undisturbed(campaign, 1) == undisturbed(campaign, 2)
 
