@@ -17,6 +17,9 @@ from earmark_plugins.limits import require_within
 Floats = NDArray[np.float64]
 
 _DECISION = Decision(threshold=0.5, smooth_s=1.0, probabilities=True)
+_USUAL_MEMBERS = ("neural", "firered", "yamnet")
+_USUAL_DECISION = Decision(threshold=0.5, smooth_s=2.0, classes={"mu": {"threshold": 0.35}}, probabilities=True)
+"""For the mean of those members, two of which score music under speech low."""
 _HOP_S = 0.08
 _SUREST = 0.99
 
@@ -29,18 +32,21 @@ class Fusion:
     weighs them. It is then shown a trained member's scores only on audio that the member has not heard, by `folds`.
     """
 
-    members: SegmenterNames = ("neural", "firered", "yamnet")
+    members: SegmenterNames = _USUAL_MEMBERS
     method: Literal["mean", "learn"] = "mean"
     weights: tuple[str, ...] = USUAL_WEIGHTS
     folds: int = 3
     opt_in: ClassVar[bool] = True
-    decision: ClassVar[Decision] = _DECISION
 
     def __post_init__(self) -> None:
         require_within(self, folds=(2, 20))
         if not self.members:
             raise InputError("members must name at least one segmenter")
         check_weights(self.weights, self.members)
+
+    @property
+    def decision(self) -> Decision:
+        return _choose_decision(self.members) if self.method == "mean" else _DECISION
 
     @property
     def needs_training(self) -> bool:
@@ -73,7 +79,10 @@ class Fusion:
 class MeanFusion:
     members: tuple[Member, ...]
     weights: tuple[str, ...]
-    decision: ClassVar[Decision] = _DECISION
+
+    @property
+    def decision(self) -> Decision:
+        return _choose_decision([member.name for member in self.members])
 
     def scores(self, audio: Audio) -> Frames:
         given = [member.scores(audio) for member in self.members]
@@ -107,6 +116,10 @@ class LearntFusion:
         given = [member.scores(audio) for member in self.members]
         values = _gather_inputs(given, self.inputs, self.logits, _list_times(audio)) @ self.weights.T + self.biases
         return Frames((0.5 + 0.5 * np.tanh(values / 2)).astype(np.float32), _HOP_S, self.layers)
+
+
+def _choose_decision(members: Sequence[str]) -> Decision:
+    return _USUAL_DECISION if sorted(members) == sorted(_USUAL_MEMBERS) else _DECISION
 
 
 def _learn(members: tuple[Member, ...], scores: Sequence[Sequence[Frames]], examples: Examples) -> LearntFusion:

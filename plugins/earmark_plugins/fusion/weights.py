@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from earmark import InputError
 
-USUAL_WEIGHTS = ("neural:2", "yamnet.no:0")
+USUAL_WEIGHTS = ("neural:2", "yamnet.mu:2", "yamnet.no:0")
 """YAMNet names the sound in the foreground, so its score for noise under speech or music is close to 0."""
 _ENTRY = re.compile(r"(?P<member>[\w-]+(?:\(.*\))?)(?:\.(?P<layer>.+?))?\s*:\s*(?P<weight>\d+\.?\d*|\.\d+)")
 
