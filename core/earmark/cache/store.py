@@ -102,6 +102,8 @@ class Store:
         """Drop the least recently used files until the rest fit."""
         room = self.limit_bytes if limit_bytes is None else limit_bytes
         self._unpruned_bytes = 0
+        if sum(max(stat.st_size, 1) for _, stat in self._files()) <= room:
+            return  # Listing a large cache takes much memory, and is seldom needed.
         for path, stat in sorted(self._files(), key=lambda file: -file[1].st_mtime):
             room -= max(stat.st_size, 1)
             if room < 0:
@@ -109,7 +111,7 @@ class Store:
                     path.unlink()
 
     def _files(self) -> Iterator[tuple[Path, os.stat_result]]:
-        for path in self.folder.glob("steps/??/*"):
+        for path in (path for folder in self.folder.glob("steps/??") for path in folder.glob("*")):
             if path.suffix in (".entry", ".lock"):
                 with suppress(FileNotFoundError):
                     yield path, path.stat()

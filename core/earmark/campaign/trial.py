@@ -51,7 +51,7 @@ class Trial:
 
     @property
     def predictions(self) -> dict[str, Prediction]:
-        return {id_: entry.value.value for work in self.works for id_, entry in work.done.items()}
+        return {id_: result.prediction for work in self.works for id_, result in work.done.items()}
 
     def score(self, settings: Settings) -> Score:
         """With these settings of the decision, which is the host's own step and so is never cached."""
@@ -72,18 +72,18 @@ class Trial:
             score = self.score(self.built.decision)
         except InputError as error:
             return _fail(run, Failure(self.ground.recordings[0].id, str(error)))
-        entries = [entry for work in self.works for entry in work.done.values()]
+        results = [result for work in self.works for result in work.done.values()]
         trainings = [work.trained.bill for work in self.works if work.trained]
         return replace(
             run,
             score=score,
             audio_s=sum(recording.duration or 0 for recording in self.ground.recordings),
-            features_s=sum(entry.bill.features_s for entry in entries),
-            segmentation_s=sum(entry.bill.other_s for entry in entries),
+            features_s=sum(result.features_s for result in results),
+            segmentation_s=sum(result.other_s for result in results),
             train_s=sum(bill.features_s + bill.other_s for bill in trainings) if self.learns else None,
-            wall_s=sum(entry.value.wall_s for entry in entries),
-            peak_mb=max(entry.value.peak_mb for entry in entries),
-            cpu=" + ".join(sorted({cost.cpu for entry in entries for cost in entry.bill.costs.values()})),
+            wall_s=sum(result.wall_s for result in results),
+            peak_mb=max(result.peak_mb for result in results),
+            cpu=" + ".join(sorted({cpu for work in self.works for cpu in work.cpus})),
         )
 
     def list_warnings(self, run: Run) -> Iterator[str]:
@@ -98,7 +98,7 @@ class Trial:
                 yield f"it gives none of the scored layers: {', '.join(layers)}"
 
     def _collect_warnings(self) -> list[str]:
-        return sorted({text for work in self.works for bill in work.list_bills() for text in bill.warnings})
+        return sorted({text for work in self.works for text in work.warnings})
 
     def _describe(self) -> Run:
         built, ground, corpus = self.built, self.ground, self.ground.corpus
@@ -127,7 +127,7 @@ class Trial:
     def _list_sources(self) -> dict[str, str]:
         if self.built.system.command:
             return {}
-        digests = sorted({digest for work in self.works for bill in work.list_bills() for digest in bill.inputs})
+        digests = sorted({digest for work in self.works for digest in work.inputs})
         records = filter(None, map(self._session.find_inputs, digests))
         sources = {name: content for inputs in records for name, content in inputs.list_sources()}
         return dict(sorted(sources.items())) | {"earmark": earmark.__version__, "code": code_of(self.built)[:12]}

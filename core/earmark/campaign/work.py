@@ -1,7 +1,6 @@
 """One model's work on some recordings: what is finished, and what is left. Trials that differ in decision share it."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from earmark.campaign.folds import Part, TrainingData
 from earmark.meter import Bill
 from earmark.models.system import Built
 from earmark.running.command import Command
+from earmark.running.predict import Prediction
 from earmark.running.steps import Entry, Session
 from earmark.workers.pool import Task, make_batches
 from earmark.workers.worker import Outcome
@@ -22,6 +22,16 @@ _BATCH_S = 300
 
 class Finished(NamedTuple):
     value: Any
+    wall_s: float
+    peak_mb: float
+
+
+class Result(NamedTuple):
+    """One recording's prediction, and what it cost."""
+
+    prediction: Prediction
+    features_s: float
+    other_s: float
     wall_s: float
     peak_mb: float
 
@@ -58,7 +68,11 @@ class Work:
         self._training_key = key_of(self._setup.key)
         self._keys = {one.id: key_of(self._setup.key, own, one.digest, one.id) for one in part.recordings}
         self.trained = session.fetch(self._training_key) if self.learns else None
-        self.done: dict[str, Entry] = {}
+        self.done: dict[str, Result] = {}
+        # These are gathered from the bills, which would take more memory than a short clip's result does.
+        self.inputs: set[str] = set()
+        self.warnings: set[str] = set()
+        self.cpus: set[str] = set()
         if not self.untrained:
             self._fetch_results()
         self.failure: Failure | None = None
@@ -99,7 +113,7 @@ class Work:
             )
             self._fetch_results()
         for id_, (value, bill, wall_s) in zip(piece.ids, outcome.value, strict=False):
-            self.done[id_] = self._session.keep(self._keys[id_], Finished(value, wall_s, outcome.peak_mb), bill)
+            self._add_result(id_, self._session.keep(self._keys[id_], Finished(value, wall_s, outcome.peak_mb), bill))
         return []
 
     def close(self) -> None:
@@ -107,13 +121,22 @@ class Work:
         if self._attempt_key and self._session.store:
             self._session.store.drop(self._attempt_key)
 
-    def list_bills(self) -> Iterator[Bill]:
-        if self.trained:
-            yield self.trained.bill
-        yield from (entry.bill for entry in self.done.values())
-
     def _fetch_results(self) -> None:
-        self.done = {id_: entry for id_, key in self._keys.items() if (entry := self._session.fetch(key))}
+        if self.trained:
+            self._note(self.trained.bill)
+        for id_, key in self._keys.items():
+            if entry := self._session.fetch(key):
+                self._add_result(id_, entry)
+
+    def _add_result(self, id_: str, entry: Entry) -> None:
+        finished, bill = entry.value, entry.bill
+        self.done[id_] = Result(finished.value, bill.features_s, bill.other_s, finished.wall_s, finished.peak_mb)
+        self._note(bill)
+        self.cpus.update(cost.cpu for cost in bill.costs.values())
+
+    def _note(self, bill: Bill) -> None:
+        self.inputs |= bill.inputs
+        self.warnings.update(bill.warnings)
 
     def _label(self, ids: tuple[str, ...]) -> Piece:
         recordings = tuple(self._recordings[id_].without_labels() for id_ in ids)

@@ -81,7 +81,7 @@ def fit_model(segmenter: Segmenter, examples: Examples) -> Ready:
     return Ready(segmenter, model, key, layers_of(model, layers_of(segmenter, examples.vocabulary.classes)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Prediction:
     """What a model gave for one recording. `timeline` is by its own decoding, where that was wanted.
 
