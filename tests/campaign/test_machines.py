@@ -40,14 +40,14 @@ def scheduler():
 
 
 @pytest.mark.slow
-def test_a_scheduler_with_no_worker_says_so(corpus, scheduler, monkeypatch):
+def test_a_scheduler_with_no_worker_says_so(corpus, scheduler, monkeypatch, cold_cache):
     monkeypatch.setattr(cluster, "_CONNECT_S", 1)
     with pytest.raises(InputError, match="has no worker"):
         run_campaign(load_campaign(corpus, systems=["neural"]), scheduler=scheduler)
 
 
 @pytest.mark.slow
-def test_a_worker_without_earmark_is_named(corpus, scheduler):
+def test_a_worker_without_earmark_is_named(corpus, scheduler, cold_cache):
     program = "import sys; sys.modules['earmark'] = None; from distributed.cli.dask_worker import main; main()"
     options = [scheduler, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--no-nanny"]
     with subprocess.Popen([sys.executable, "-c", program, *options], stderr=subprocess.DEVNULL) as worker:

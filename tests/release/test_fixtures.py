@@ -37,6 +37,9 @@ def test_released_models_label_as_they_did(release):
 
 def test_the_published_leaderboard_holds_every_system():
     rows = cli_json("leaderboard", "--registry", shutil.copy(ROOT / "registry.db", "."))
-    built_in = {"bk-primary", "bk-contrastive", "hmm", "hs1", "hs2", "hmm-pomegranate", "neural"}
-    for corpus, others in (("demo", set()), ("newsmix", {"ina", "silero", "tvsm", "yamnet"})):
-        assert {row["system"] for row in rows if row["corpus"] == corpus and row["status"] == "ok"} >= built_in | others
+    untrained = {"neural", "silero-vad", "firered", "yamnet"}
+    trained = {"bk-primary", "bk-contrastive", "hmm", "hs1", "hs2", "hmm-pomegranate"}
+    outside = {"ina", "tvsm", "efficientat"}
+    due = {"demo": trained, "newsmix": trained | outside | {"fusion"}, "radio": outside | {"fusion"}}
+    for corpus, systems in due.items():
+        assert {row["system"] for row in rows if row["corpus"] == corpus and row["rank"]} == systems | untrained

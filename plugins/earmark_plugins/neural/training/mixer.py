@@ -49,6 +49,20 @@ _COMBINATIONS = {
 
 def mix_example(banks: Banks, rng: Generator) -> tuple[Tensor, Tensor]:
     """Spectra (frames × columns), in which ordinary speech has unit power, and their labels (steps × layers)."""
+    spectra, labels = _mix_on_steps(banks, rng)
+    return _soften_cuts(spectra, labels, rng), labels
+
+
+def _soften_cuts(spectra: Tensor, labels: Tensor, rng: Generator) -> Tensor:
+    """A real cut falls anywhere in a step, and the frames beside it hear both sides. Without that, none is found."""
+    for step in (labels[1:] != labels[:-1]).any(dim=1).nonzero().ravel().tolist():
+        cut = (step + 1) * FRAMES_PER_STEP
+        pair = spectra[cut - 1 : cut + 1]
+        pair.lerp_(pair.flip(0), to_tensor(rng.uniform(0.01, 0.5, (2, 1))))
+    return spectra.roll(int(rng.integers(FRAMES_PER_STEP)) - FRAMES_PER_STEP // 2, dims=0)
+
+
+def _mix_on_steps(banks: Banks, rng: Generator) -> tuple[Tensor, Tensor]:
     draw = rng.random()
     if draw < 0.48:
         return _mix_programme(banks, _cut(EXAMPLE_STEPS, rng.choice(3, p=[0.3, 0.45, 0.25]), rng), rng)

@@ -1,5 +1,6 @@
 """Pretraining: a run that a seed determines, and that carries on from its last checkpoint."""
 
+import copy
 import hashlib
 import sys
 import time
@@ -28,6 +29,8 @@ _BATCH, _PEAK_RATE, _WARM_STEPS, _SAVE_STEPS = 12, 4e-3, 100, 500
 _COOLING_SHARE = 0.6
 _LOSSES = (*LAYERS, "embedding", "classes")
 _LOSS_WEIGHTS = (1 / 3, 1 / 3, 1 / 3, 4.0, 0.5)
+_CALIBRATION = (0.0, 0.4, 0.3)
+"""Added to each layer's logit. On audio unlike its own, the network hears too little music and noise."""
 
 Recording = tuple[Path, str, str]
 """A file, its kind (a layer, or singing) and its group."""
@@ -82,13 +85,20 @@ def pretrain(recipe: Recipe, work: Path, *, bfloat16: bool) -> Path:
         optimiser.step(recipe.rate(step))
         history.append(losses.detach())
         if step % _SAVE_STEPS == 0 or step == recipe.steps:
-            weights.write_bytes(to_graph(network).tobytes())
+            weights.write_bytes(to_graph(_calibrate(network)).tobytes())
             states = [part.state_dict() for part in stateful]
             torch.save({"settings": settings, "done": step, "states": states}, work / "checkpoint.part")
             (work / "checkpoint.part").replace(checkpoint)
             _report(step, recipe.steps, torch.stack(history).mean(dim=0), (time.monotonic() - started) / (step - done))
             history.clear()
     return weights
+
+
+def _calibrate(network: Network) -> Network:
+    network = copy.deepcopy(network)
+    assert network.out.bias is not None
+    network.out.bias.data += torch.tensor(_CALIBRATION)
+    return network
 
 
 def _restore(checkpoint: Path, settings: Mapping[str, object], stateful: Sequence[Any]) -> int:
