@@ -24,6 +24,11 @@ def figures(work):
         yield Figure(f"SER of `{run.system}` on {run.corpus}", run.figures["ser"], "%", limit=LIMITS.get(key))
     newsmix = runs["neural", "newsmix"]
     yield Figure("Nine in ten music boundaries on newsmix are within", measure_boundaries(newsmix.score), limit=1.5)
+    test = AUDIO / "newsmix" / "test"
+    given, due = (
+        earmark.summarise(one).totals["music_s"] for one in (earmark.segment_files(test, timelines=True), test)
+    )
+    yield Figure("The summary's music minutes on newsmix are off by", 100 * abs(given / due - 1), "%", limit=5)
     yield from measure_fine_tuning(work, newsmix.figures["ser"])
 
 

@@ -34,20 +34,20 @@ def scheduler():
     import distributed
 
     with distributed.LocalCluster(
-        0, host="127.0.0.1", dashboard_address=None, processes=False, protocol="tcp"
+        n_workers=0, host="127.0.0.1", dashboard_address=None, processes=False, protocol="tcp"
     ) as found:
         yield found.scheduler_address
 
 
 @pytest.mark.slow
-def test_a_scheduler_with_no_worker_says_so(corpus, scheduler, monkeypatch, cold_cache):
+def test_a_scheduler_with_no_worker_says_so(corpus, scheduler, monkeypatch):
     monkeypatch.setattr(cluster, "_CONNECT_S", 1)
     with pytest.raises(InputError, match="has no worker"):
         run_campaign(load_campaign(corpus, systems=["neural"]), scheduler=scheduler)
 
 
 @pytest.mark.slow
-def test_a_worker_without_earmark_is_named(corpus, scheduler, cold_cache):
+def test_a_worker_without_earmark_is_named(corpus, scheduler):
     program = "import sys; sys.modules['earmark'] = None; from distributed.cli.dask_worker import main; main()"
     options = [scheduler, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--no-nanny"]
     with subprocess.Popen([sys.executable, "-c", program, *options], stderr=subprocess.DEVNULL) as worker:

@@ -107,10 +107,22 @@ def _choose(clips: Sequence[Clip], minutes: float | None, random_minutes: float 
         minutes = min(_HARD_SHARE * total_minutes, _MOST_HARD_MINUTES)
     if random_minutes is None:
         random_minutes = min(_RANDOM_SHARE * total_minutes, _MOST_RANDOM_MINUTES)
-    shuffled = [clips[place] for place in np.random.default_rng(seed).permutation(len(clips))]
-    sample = _take(shuffled, random_minutes)
-    hardest = _take(sorted(shuffled[len(sample) :], key=lambda one: -one.doubt), minutes)
+    rng = np.random.default_rng(seed)
+    shuffled = [clips[place] for place in rng.permutation(len(clips))]
+    by_doubt = sorted(shuffled, key=lambda one: -one.doubt)
+    drawn = _draw_evenly(len(by_doubt), len(_take(shuffled, random_minutes)), rng)
+    sample = [by_doubt[place] for place in sorted(drawn)]
+    hardest = _take([one for place, one in enumerate(by_doubt) if place not in drawn], minutes)
     return [*(replace(one, split="test") for one in sample), *(replace(one, split="train") for one in hardest)]
+
+
+def _draw_evenly(total: int, count: int, rng: np.random.Generator) -> set[int]:
+    """Evenly spaced places from a random start. Each is equally likely, and no stretch of them is missed by chance.
+
+    Errors gather in a few clips, and a plain draw that misses those gives an interval that is too low and too narrow.
+    """
+    start = rng.random()
+    return {int((start + number) * total / count) for number in range(count)}
 
 
 def _take(clips: Sequence[Clip], minutes: float) -> list[Clip]:

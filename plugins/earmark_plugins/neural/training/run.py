@@ -29,8 +29,8 @@ _BATCH, _PEAK_RATE, _WARM_STEPS, _SAVE_STEPS = 12, 4e-3, 100, 500
 _COOLING_SHARE = 0.6
 _LOSSES = (*LAYERS, "embedding", "classes")
 _LOSS_WEIGHTS = (1 / 3, 1 / 3, 1 / 3, 4.0, 0.5)
-_CALIBRATION = (0.0, 0.4, 0.3)
-"""Added to each layer's logit. On audio unlike its own, the network hears too little music and noise."""
+_CALIBRATION = (0.7, 0.4, 0.3)
+"""Added to each layer's logit. On audio unlike its own, the network is too slow to hear a layer under another."""
 
 Recording = tuple[Path, str, str]
 """A file, its kind (a layer, or singing) and its group."""
